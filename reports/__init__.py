@@ -1,0 +1,1 @@
+"""Charts, templates and the PDF. Displays numbers and computes none."""

@@ -1,0 +1,1 @@
+"""Pandera models of the tables that come in and go out."""

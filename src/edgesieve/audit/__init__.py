@@ -1,0 +1,1 @@
+"""Questions about the research behind the numbers."""

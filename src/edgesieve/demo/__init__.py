@@ -1,0 +1,1 @@
+"""Generated universes to try the product on."""

@@ -1,0 +1,1 @@
+"""From the files that traders have to a validated universe."""

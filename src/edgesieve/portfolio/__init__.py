@@ -1,0 +1,1 @@
+"""From evidence to positions: score, mix, limits and sizes."""

@@ -1,0 +1,1 @@
+"""The selection, walked forward through history."""

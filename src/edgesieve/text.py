@@ -1,0 +1,29 @@
+"""Numbers and names as people read them."""
+
+import math
+from collections.abc import Sequence
+
+UNDEFINED = "\N{EN DASH}"
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return UNDEFINED if value is None or math.isnan(value) else f"{value:z,.{digits}f}"
+
+
+def percent(value: float | None, digits: int = 0) -> str:
+    return UNDEFINED if value is None or math.isnan(value) else f"{value:z,.{digits}%}"
+
+
+def count(how_many: int, singular: str, plural: str | None = None) -> str:
+    return f"{how_many:,} {singular if how_many == 1 else plural or singular + 's'}"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def printable(text: str) -> str:
+    """The text on one line, without characters that would steer a terminal or a mail header."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,73 @@
+"""The validated data that every stage after reading works on."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from edgesieve.arrays import Bools, Dates, Floats, Ints
+
+# A record is stale once it trails the latest by more than both of these; before that it is late.
+LATE_PERIODS = 2
+LATE_DAYS = 14
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about the data that the reader of a report should know."""
+
+    kind: str
+    message: str  # one sentence that makes sense on its own
+    strategy: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input file, by its content."""
+
+    path: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Universe:
+    """Every strategy's record on one calendar, in an order that no input order affects.
+
+    `values` holds evidence only: decimal returns above the risk-free rate, or money P&L, net of
+    costs, NaN where there is no observation and before a strategy's incubation start. What came
+    before that start is in `backtest`. Both are periods x strategies, column-major.
+
+    `roster` has one row for each name, in the same order, with every column of
+    `edgesieve.schemas.roster` whether or not the user gave a roster.
+    """
+
+    dates: Dates  # ascending, datetime64[D]
+    names: tuple[str, ...]  # sorted
+    values: Floats
+    periods_per_year: int
+    unit: Literal["return", "pnl"]
+    roster: pl.DataFrame
+    backtest: Floats | None = None
+    findings: tuple[Finding, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+    def between(self, after: date | None, until: date) -> "Universe":
+        """The periods later than `after`, up to and including `until`."""
+        start = np.searchsorted(self.dates, np.datetime64(after), "right") if after else 0
+        rows = slice(start, np.searchsorted(self.dates, np.datetime64(until), "right"))
+        backtest = None if self.backtest is None else self.backtest[rows]
+        return replace(self, dates=self.dates[rows], values=self.values[rows], backtest=backtest)
+
+
+def spans(observed: Bools) -> tuple[Ints, Ints]:
+    """The first and last observed row of each column; meaningless for an empty column."""
+    return observed.argmax(0), len(observed) - 1 - observed[::-1].argmax(0)
+
+
+def is_stale(last: Dates, latest: np.datetime64, periods_per_year: int) -> Bools:
+    """Which records stop well before `latest`, and not just a period or two."""
+    allowed_days = max(LATE_DAYS, (LATE_PERIODS + 0.5) * 365.25 / periods_per_year)
+    behind: Bools = (latest - last) / np.timedelta64(1, "D") > allowed_days
+    return behind
