@@ -1,0 +1,160 @@
+"""The Probability of Backtest Overfitting (Bailey, Borwein, Lopez de Prado and Zhu 2017)."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from edgesieve.arrays import Bools, Floats, Ints
+from edgesieve.errors import InputError
+from edgesieve.stats.cscv_ranks import BlockSums, block_sums, rank_winners
+from edgesieve.stats.parallel import CORES, Panel, as_panel
+
+MAX_SPLITS = 200_000  # past this, which is past 20 blocks, the splits are sampled
+MAX_BLOCKS = 256
+MAX_POOLED = 500_000  # ratios in the dominance benchmarks; past this, evenly spaced splits
+WORK_PER_JOB = 20_000_000  # strategies x splits
+
+
+@dataclass(frozen=True)
+class Dominance:
+    """Whether picking the in-sample best beats a benchmark's out-of-sample Sharpe ratios."""
+
+    first_order: bool
+    second_order: bool
+    sharpe: Floats = field(repr=False)  # a grid, with both distribution functions on it
+    winner_cdf: Floats = field(repr=False)
+    benchmark_cdf: Floats = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Overfitting:
+    """The arrays have one value for each split, in lexicographic order. Ratios are per period."""
+
+    pbo: float
+    probability_of_loss: float
+    slope: float  # of the winner's out-of-sample ratio on its in-sample ratio
+    intercept: float
+    sampled: bool  # whether the splits are a random sample of all
+    winner: Ints = field(repr=False)
+    rank: Floats = field(repr=False)  # out of sample; 1 is the worst
+    logits: Floats = field(repr=False)
+    sharpe_in: Floats = field(repr=False)
+    sharpe_out: Floats = field(repr=False)
+    splits: Bools = field(repr=False)  # splits x blocks; true in sample
+    sums: BlockSums = field(repr=False)
+
+    @cached_property
+    def dominance(self) -> dict[str, Dominance]:
+        """Against each split's `mean` ratio (the paper's formula) and all `pooled` (its prose)."""
+        every = math.ceil(len(self.splits) * self.sums.count.shape[1] / MAX_POOLED)
+        held_out = 1.0 - self.splits[:: min(every, math.ceil(len(self.splits) / 100))]
+        ratios = _sharpe(*(held_out @ part for part in self.sums))
+        return {
+            "mean": _dominance(self.sharpe_out, np.nanmean(ratios, 1)),
+            "pooled": _dominance(self.sharpe_out, ratios[~np.isnan(ratios)]),
+        }
+
+
+def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfitting:
+    """Combinatorially symmetric cross-validation (Algorithm 2.3) of periods x strategies.
+
+    For each choice of half the blocks, the best strategy on them is ranked on the rest. PBO is the
+    share of splits in which it is at or below the median. Where the paper is silent: the oldest
+    rows that do not fill a block are dropped, the first of equal winners is taken, and tied ranks
+    are averaged.
+
+    NaN is no observation. A strategy sits out the splits in which either half has none of it.
+    The winner is picked by t-ratio, so that a few lucky periods cannot win, and ranked by Sharpe
+    ratio; on full records the two orders are the same.
+    """
+    panel = as_panel(matrix)
+    if blocks % 2 or not 2 <= blocks <= MAX_BLOCKS:
+        raise InputError(f"`blocks` is {blocks}: give an even number from 2 to {MAX_BLOCKS}.")
+    if panel.strategies < 2 or panel.periods < 2 * blocks:
+        raise InputError(
+            f"PBO with {blocks} blocks needs 2 strategies and {2 * blocks} periods, and got "
+            f"{panel.strategies} and {panel.periods}. Give more data or fewer blocks."
+        )
+    parts = panel.map(partial(block_sums, blocks=blocks))
+    sums = BlockSums(*(np.hstack(part) for part in zip(*parts, strict=True)))
+    if not np.isfinite(sums.squares).all():
+        raise InputError("The returns hold an infinity. Use NaN where there is no observation.")
+
+    half = _splits_with_first_block(blocks, seed)
+    jobs = min(max(CORES, len(half) * panel.strategies // WORK_PER_JOB), len(half))
+    ranked = panel.spread(partial(rank_winners, sums), np.array_split(half, jobs))
+    # A split's mirror stands at the mirrored place in lexicographic order.
+    winner, rank, rivals = (
+        np.concatenate([both[0], both[1, ::-1]]) for both in map(np.hstack, zip(*ranked, strict=True))
+    )
+    contested = rivals > 1
+    if not contested.any():
+        raise InputError("PBO needs two strategies that each have data in more than one block.")
+    splits = np.vstack([half, ~half[::-1]])[contested]
+    winner, rank, rivals = winner[contested], rank[contested], rivals[contested]
+
+    winners = [np.ascontiguousarray(part.T)[winner] for part in sums]
+    sharpe_in, sharpe_out = (
+        np.nan_to_num(_sharpe(*(np.vecdot(side, part) for part in winners)))
+        for side in (1.0 * splits, 1.0 - splits)
+    )
+    logits = np.log(rank / (rivals + 1 - rank))
+    spread = sharpe_in - sharpe_in.mean()
+    slope = float((spread * sharpe_out).sum() / max((spread**2).sum(), np.finfo(float).tiny))
+    return Overfitting(
+        pbo=float(np.mean(logits <= 0)),
+        probability_of_loss=float(np.mean(sharpe_out < 0)),
+        slope=slope,
+        intercept=float(sharpe_out.mean() - slope * sharpe_in.mean()),
+        sampled=split_count(blocks) > MAX_SPLITS,
+        winner=winner,
+        rank=rank,
+        logits=logits,
+        sharpe_in=sharpe_in,
+        sharpe_out=sharpe_out,
+        splits=splits,
+        sums=sums,
+    )
+
+
+def split_count(blocks: int) -> int:
+    """The number of ways to choose half the blocks."""
+    return math.comb(blocks, blocks // 2)
+
+
+@lru_cache(maxsize=4)
+def _splits_with_first_block(blocks: int, seed: int) -> Bools:
+    """Half of all splits; the others are their mirrors."""
+    if split_count(blocks) > MAX_SPLITS:
+        others = np.tile(np.arange(1, blocks), (split_count(16), 1))
+        chosen = np.random.default_rng(seed).permuted(others, axis=1)[:, : blocks // 2 - 1]
+    else:
+        chosen = np.array(list(combinations(range(1, blocks), blocks // 2 - 1)), dtype=int)
+    splits = np.zeros((len(chosen), blocks), dtype=bool)
+    splits[:, 0] = True
+    np.put_along_axis(splits, chosen, True, axis=1)
+    return splits
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _sharpe(count: Floats, total: Floats, squares: Floats) -> Floats:
+    """NaN without two observations, and 0 for a stretch without variance."""
+    variance = (squares - total**2 / count) / (count - 1)
+    varies = variance > 1e-14 * squares / count
+    return np.where(count > 1, np.where(varies, total / count / np.sqrt(variance), 0.0), np.nan)
+
+
+def _dominance(winner: Floats, benchmark: Floats) -> Dominance:
+    # Rounding makes one ratio that was reached by two orders of addition one point.
+    samples = [np.sort(ratios.round(12)) for ratios in (winner, benchmark)]
+    grid = np.union1d(*samples)
+    ours, theirs = (np.searchsorted(ratios, grid, "right") / len(ratios) for ratios in samples)
+    lead = theirs - ours
+    integral = np.cumsum(lead[:-1] * np.diff(grid))
+    first, second = (bool((gap > -1e-12).all() and (gap > 1e-12).any()) for gap in (lead, integral))
+    shown = np.unique(np.searchsorted(grid, np.linspace(grid[0], grid[-1], 200)))
+    return Dominance(first, second, grid[shown], ours[shown], theirs[shown])

@@ -1,0 +1,61 @@
+"""Standard errors that a lucky outlier or smoothed returns cannot flatter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgesieve.arrays import Floats, Ints
+from edgesieve.stats.describe import Moments
+from edgesieve.stats.sharpe import sharpe_variance
+
+MAX_AUTOCORRELATION = 0.95
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Each strategy's per-period Sharpe ratio, and how far it can be trusted."""
+
+    observations: Ints
+    sharpe: Floats
+    error: Floats  # its standard error
+    null_error: Floats  # its standard error if there is no skill
+    autocorrelation: Floats  # as used: unbiased, shrunk and never negative
+
+
+def guarded_estimates(sample: Moments) -> Estimates:
+    """Skew and autocorrelation may widen an error and never narrow it.
+
+    One lucky outlier lifts the Sharpe ratio and the skew together, and the textbook formula would
+    then reward it twice.
+    """
+    autocorrelation = _pooled_autocorrelation(sample)
+    skew = np.where(sample.skew * sample.sharpe > 0, 0.0, sample.skew)
+    kurtosis = np.maximum(sample.kurtosis, 3.0)
+    variance = sharpe_variance(sample.sharpe, skew, kurtosis, autocorrelation)
+    null_variance = sharpe_variance(0.0, autocorrelation=autocorrelation)
+    return Estimates(
+        observations=sample.observations,
+        sharpe=sample.sharpe,
+        error=np.sqrt(variance / (sample.observations - 1)),
+        null_error=np.sqrt(null_variance / sample.observations),
+        autocorrelation=autocorrelation,
+    )
+
+
+def _pooled_autocorrelation(sample: Moments) -> Floats:
+    """Undo the small-sample bias, -(1 + 4r) / T, and shrink toward the universe's mean."""
+    count = sample.observations
+    estimate = sample.autocorrelation + (1 + 4 * sample.autocorrelation) / count
+    mean = np.average(estimate, weights=count)
+    return np.clip(shrink(estimate, 1 / count, float(mean)), 0.0, MAX_AUTOCORRELATION)
+
+
+def shrink(estimate: Floats, noise_variance: Floats, target: float) -> Floats:
+    """Empirical Bayes toward `target`, moving no estimate by more than two standard errors.
+
+    The limit (Efron and Morris 1972) keeps one real exception from being averaged away.
+    """
+    gap = estimate - target
+    spread = max(float(np.average(gap**2 - noise_variance, weights=1 / noise_variance)), 0.0)
+    limit = 2 * np.sqrt(noise_variance)
+    return estimate - np.clip(gap * noise_variance / (noise_variance + spread), -limit, limit)
