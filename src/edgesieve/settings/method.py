@@ -13,16 +13,16 @@ MAX_BLOCKS = 64
 
 class Method(Group):
     trials: Annotated[int, Field(ge=1)] | Literal["all"] | Location | None = Field(
-        None,
+        default=None,
         union_mode="left_to_right",
         description="how many strategies were tried: a number, all, or a trial log",
     )
-    seed: int = Field(0, ge=0, description="seeds every random draw")
+    seed: int = Field(default=0, ge=0, description="seeds every random draw")
     blocks: int = Field(
-        16, ge=4, le=MAX_BLOCKS, multiple_of=2, description="PBO's even number of blocks"
+        default=16, ge=4, le=MAX_BLOCKS, multiple_of=2, description="PBO's even number of blocks"
     )
     samples: int = Field(
-        1000, ge=100, le=MAX_SAMPLES, description="the number of bootstrap samples"
+        default=1000, ge=100, le=MAX_SAMPLES, description="the number of bootstrap samples"
     )
 
     @field_validator("trials", mode="before")

@@ -8,4 +8,4 @@ from edgesieve.settings.base import Group, Location
 
 
 class Operation(Group):
-    out: Location = Field(Path("runs"), description="the folder that receives the runs")
+    out: Location = Field(default=Path("runs"), description="the folder that receives the runs")

@@ -89,7 +89,8 @@ def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfi
     ranked = panel.spread(partial(rank_winners, sums), np.array_split(half, jobs))
     # A split's mirror stands at the mirrored place in lexicographic order.
     winner, rank, rivals = (
-        np.concatenate([both[0], both[1, ::-1]]) for both in map(np.hstack, zip(*ranked, strict=True))
+        np.concatenate([both[0], both[1, ::-1]])
+        for both in map(np.hstack, zip(*ranked, strict=True))
     )
     contested = rivals > 1
     if not contested.any():

@@ -53,7 +53,7 @@ def centre(values: Floats) -> tuple[Floats, Bools, Floats]:
 
 
 def column_dot(left: Floats, right: Floats) -> Floats:
-    sums: Floats = np.vecdot(left, right, axis=0)
+    sums: Floats = np.vecdot(left.T, right.T)
     return sums
 
 

@@ -36,10 +36,10 @@ def adjust_pvalues(p_values: ArrayLike, method: Adjustment, trials: int | None =
     if tests < seen or method not in ADJUSTMENTS:
         raise InputError(f"Give at least {seen} trials and one of {', '.join(ADJUSTMENTS)}.")
     if method == "bonferroni":
-        return np.minimum(tests * p, 1.0)
+        return np.asarray(np.minimum(tests * p, 1.0))
     if method == "sidak":
         with np.errstate(divide="ignore"):
-            return -np.expm1(tests * np.log1p(-p))
+            return np.asarray(-np.expm1(tests * np.log1p(-p)))
     order = np.argsort(p, kind="stable")
     ascending, rank = np.take_along_axis(p, order, -1), np.arange(1, seen + 1)
     if method == "holm":

@@ -1,0 +1,120 @@
+"""Simulated research processes whose true Sharpe ratios are known.
+
+Every draw is another world: its size, length, frequency, correlations and way of discarding trials
+are random, so that nothing can be tuned to one of them.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.signal import lfilter
+
+
+@dataclass(frozen=True)
+class World:
+    ideas: int
+    variants: int  # of each idea
+    kept_share: float
+    years: float
+    per_year: int
+    real_share: float  # of ideas
+    real_sharpe: float
+    market: float  # share of variance
+    sector: float
+    family: float
+    smoothing: float
+    active: float  # share of periods with a position
+    ragged: bool
+    cut: str  # what the survivors were chosen on: record, part or backtest
+
+    @property
+    def trials(self) -> int:
+        return self.ideas * self.variants
+
+
+@dataclass(frozen=True)
+class Draw:
+    frame: pl.DataFrame
+    returns: np.ndarray
+    sharpe: np.ndarray  # true, annual
+    covariance: np.ndarray  # true, annual
+
+    def forward_sharpe(self, weights: np.ndarray) -> float:
+        mean = weights @ (self.sharpe * np.sqrt(np.diag(self.covariance)))
+        variance = weights @ self.covariance @ weights
+        return float(mean / np.sqrt(variance)) if variance > 0 else 0.0
+
+
+def random_world(rng: np.random.Generator, *, skill: bool, **fixed) -> World:
+    def log_uniform(low, high):
+        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+    per_year = int(rng.choice([252, 52, 12], p=[0.5, 0.2, 0.3]))
+    variants = int(rng.choice([1, 4, 12], p=[0.7, 0.2, 0.1]))
+    world = World(
+        ideas=max(8, round(log_uniform(30, 500) / variants)),
+        variants=variants,
+        kept_share=1.0 if rng.random() < 0.25 else log_uniform(0.1, 0.6),
+        years=log_uniform(2.5, 8) * (1.5 if per_year == 12 else 1),
+        per_year=per_year,
+        real_share=log_uniform(0.03, 0.6) if skill else 0.0,
+        real_sharpe=log_uniform(0.6, 2.0),
+        market=log_uniform(0.01, 0.25),
+        sector=float(rng.choice([0.0, 0.1, 0.3], p=[0.5, 0.3, 0.2])),
+        family=rng.uniform(0.5, 0.95) if variants > 1 else 0.0,
+        smoothing=float(rng.choice([0.0, 0.25], p=[0.8, 0.2])),
+        active=float(rng.choice([1.0, 0.3], p=[0.7, 0.3])) if per_year == 252 else 1.0,
+        ragged=bool(rng.random() < 0.35),
+        cut=str(rng.choice(["record", "part", "backtest"], p=[0.55, 0.2, 0.25])),
+    )
+    return replace(world, **fixed)
+
+
+def draw(world: World, rng: np.random.Generator) -> Draw:
+    periods, trials = round(world.years * world.per_year), world.trials
+    idea = np.arange(trials) // world.variants
+    sector = rng.integers(6, size=world.ideas)[idea]
+    real = np.arange(world.ideas) < np.ceil(world.real_share * world.ideas)
+    sharpe = (real * rng.gamma(9, world.real_sharpe / 9, world.ideas))[idea]
+    sharpe *= rng.normal(1, 0.12 * (world.variants > 1), trials)
+
+    def shocks(columns):
+        return rng.laplace(0, np.sqrt(0.5), (periods, columns))
+
+    beta = np.sqrt(world.market) * rng.uniform(0.5, 1.4, world.ideas)[idea]
+    rest = np.sqrt(1 - beta**2 - world.sector)
+    own = shocks(trials) * (rng.random((periods, trials)) < world.active) / np.sqrt(world.active)
+    own = np.sqrt(world.family) * shocks(world.ideas)[:, idea] + np.sqrt(1 - world.family) * own
+    noise = beta * shocks(1) + np.sqrt(world.sector) * shocks(6)[:, sector] + rest * own
+    noise = lfilter([1 - world.smoothing], [1, -world.smoothing], noise, axis=0)
+    volatility = rng.uniform(0.04, 0.2, trials)
+    returns = volatility * (sharpe / world.per_year + noise / np.sqrt(world.per_year))
+
+    judged = returns[: round(periods * rng.uniform(0.3, 0.9))] if world.cut == "part" else returns
+    if world.ragged:
+        latest = len(judged) - min(len(judged), round(1.25 * world.per_year))
+        starts = rng.integers(latest + 1, size=trials) * (rng.random(trials) < 0.6)
+        returns[np.arange(periods)[:, None] < starts] = np.nan
+    merit = np.nanmean(judged, 0) / np.nanstd(judged, 0)
+    if world.cut == "backtest":
+        merit = sharpe + rng.normal(0, rng.uniform(0.3, 0.8), trials)
+    kept = rng.permutation(np.argsort(-merit)[: max(6, round(world.kept_share * trials))])
+
+    correlation = np.outer(beta, beta) + world.sector * (sector[:, None] == sector)
+    correlation += np.outer(rest, rest) * world.family * (idea[:, None] == idea)
+    np.fill_diagonal(correlation, 1)
+    covariance = (correlation * np.outer(volatility, volatility))[np.ix_(kept, kept)]
+    returns = returns[:, kept]
+    return Draw(to_frame(returns, world.per_year), returns, sharpe[kept], covariance)
+
+
+def to_frame(returns: np.ndarray, per_year: int = 252) -> pl.DataFrame:
+    steps = np.arange(len(returns))
+    dates = {
+        252: np.busday_offset("2012-01-02", steps),
+        52: np.datetime64("2012-01-06") + 7 * steps,
+        12: (np.datetime64("2012-02") + steps).astype("datetime64[D]") - 1,
+    }[per_year]
+    columns = {f"s{index:06}": column for index, column in enumerate(returns.T)}
+    return pl.DataFrame({"date": dates, **columns}, nan_to_null=True)

@@ -1,0 +1,24 @@
+"""`edgesieve score`: the selection on the terminal."""
+
+import argparse
+
+from edgesieve.cli.options import add_settings, print_json, settings_from
+from edgesieve.cli.summary import summary
+from edgesieve.selection import read_universe, select_from
+from edgesieve.trials import count_trials
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the whole result as JSON")
+    add_settings(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = settings_from(arguments)
+    universe = read_universe(settings)
+    selection = select_from(universe, settings, count_trials(universe, settings))
+    if arguments.json:
+        print_json(selection.to_dict())
+    else:
+        print(summary(selection))
+    return 0

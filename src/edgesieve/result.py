@@ -1,0 +1,198 @@
+"""What a selection found."""
+
+import math
+from dataclasses import asdict, dataclass, field, is_dataclass
+from datetime import date
+from functools import cached_property
+from html import escape
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from edgesieve import exhibits
+from edgesieve.forecast import Forecast
+from edgesieve.portfolio.verdict import Verdict
+from edgesieve.settings import Settings
+from edgesieve.stats.cscv import Overfitting
+from edgesieve.stats.forward import Reselection
+from edgesieve.text import count, number, percent
+from edgesieve.universe import Finding
+
+FORMAT = 1
+NO_FORECAST = dict.fromkeys(("sharpe", "low", "high", "naive_sharpe"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    """The decision and its evidence. Sharpe ratios are annual."""
+
+    as_of: date
+    verdict: Verdict
+    trials: int
+    effective_trials: float
+    periods_per_year: int
+    unit: Literal["return", "pnl"]
+    strategies: pl.DataFrame  # every input strategy: holdings first, then by rank
+    forecast: Forecast | None  # None only when no strategy is eligible for money
+    reselection: Reselection
+    overfitting: Overfitting | None
+    block_length: float
+    sizing: dict[str, Any]
+    warnings: tuple[Finding, ...]
+    mix_record: exhibits.MixRecord | None
+    settings: Settings = field(compare=False)
+
+    @property
+    def holdings(self) -> pl.DataFrame:
+        return self.strategies.filter(pl.col("weight") > 0)
+
+    @property
+    def deployed(self) -> float:
+        """The sum of the weights; the rest is cash."""
+        return round(math.fsum(self.strategies["weight"]), 12)
+
+    @property
+    def pbo(self) -> float | None:
+        return self.overfitting.pbo if self.overfitting else None
+
+    @cached_property
+    def cross_validation(self) -> exhibits.CrossValidation | None:
+        result = self.overfitting
+        return exhibits.cross_validation(result, self.periods_per_year) if result else None
+
+    @property
+    def headline(self) -> str:
+        """The verdict in one sentence."""
+        evidence = {
+            "strong": "The evidence of a real edge is strong",
+            "weak": "A real edge is likely but not proven",
+            "none": "Nothing here can yet be told from luck",
+        }[self.verdict]
+        holdings = count(len(self.holdings), "strategy", "strategies")
+        if not self.deployed:
+            blocked = self.verdict != "none"
+            return (
+                f"{evidence}{', but nothing fits the limits' * blocked}: keep all capital in cash."
+            )
+        if self.verdict == "none":
+            return f"{evidence}: add no money, and keep only the {holdings} pinned or frozen."
+        budget = "capital" if self.unit == "return" else "the risk budget"
+        cash = f" and keep {percent(1 - self.deployed)} in reserve" * (self.deployed < 0.995)
+        return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{cash}."
+
+    @property
+    def pbo_in_words(self) -> str:
+        if self.pbo is None:
+            return "There are too few strategies or periods to tell whether the ranking holds up."
+        trust = (
+            "The ranking is informative"
+            if self.pbo < 0.2
+            else "The ranking is only partly informative"
+            if self.pbo < 0.4
+            else "The ranking says little"
+        )
+        return (
+            f"{trust}: the best strategy in one half of the data fell to the bottom half in the "
+            f"other in {percent(self.pbo)} of splits (PBO)."
+        )
+
+    @property
+    def forecast_in_words(self) -> str:
+        if not (forecast := self.forecast):
+            return "There is no forecast, because no strategy is eligible for money."
+        subject = "the portfolio" if self.deployed else "the best mix on offer"
+        return (
+            f"Expect a Sharpe of {number(forecast.sharpe)} from {subject} (80% interval "
+            f"{number(forecast.low)} to {number(forecast.high)}), where its record shows "
+            f"{number(forecast.naive_sharpe)}."
+        )
+
+    @property
+    def wider_in_words(self) -> str | None:
+        """The price of concentration, where it is clearly worth saying."""
+        if not (self.forecast and (wider := self.forecast.wider)):
+            return None
+        return (
+            f"A wider portfolio is clearly better: {wider.positions} positions are forecast a "
+            f"Sharpe of {number(wider.sharpe)} against {number(self.forecast.sharpe)}, so consider "
+            "raising max_positions."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `result.json` and `score --json` hold."""
+        rows = self.strategies.with_columns(pl.col(pl.Date).cast(pl.String)).fill_nan(None)
+        forecast = plain(self.forecast) or NO_FORECAST
+        luck = {"bayesian_pbo": self.reselection.pbo, "expected_decay": self.reselection.decay}
+        return {
+            "format": FORMAT,
+            "as_of": self.as_of.isoformat(),
+            "verdict": self.verdict,
+            "headline": self.headline,
+            "deployed": self.deployed,
+            "trials": self.trials,
+            "effective_trials": self.effective_trials,
+            "periods_per_year": self.periods_per_year,
+            "unit": self.unit,
+            "pbo": self.pbo,
+            "overfitting": plain(self._overfitting()),
+            "block_length": self.block_length,
+            "forecast": forecast | plain(luck),
+            "sizing": plain(self.sizing),
+            "warnings": plain(self.warnings),
+            "strategies": rows.to_dicts(),
+        }
+
+    def _overfitting(self) -> dict[str, Any] | None:
+        if not (result := self.overfitting):
+            return None
+        return {
+            "splits": len(result.logits),
+            "sampled": result.sampled,
+            "probability_of_loss": result.probability_of_loss,
+            "slope": result.slope,
+            "intercept": result.intercept * math.sqrt(self.periods_per_year),
+            "dominance": {
+                name: {"first_order": test.first_order, "second_order": test.second_order}
+                for name, test in result.dominance.items()
+            },
+        }
+
+    def __repr__(self) -> str:
+        return f"<Selection as of {self.as_of}: {self.headline} {self.forecast_in_words}>"
+
+    def _repr_html_(self) -> str:
+        lines = [self.forecast_in_words, self.pbo_in_words, self.wider_in_words]
+        lines += [finding.message for finding in self.warnings[:5]]
+        columns = ("strategy", "tier", "weight", "sharpe", "dsr", "stability", "score", "reason")
+        rows = [columns] + [
+            (name, tier, percent(weight, 1), *map(number, figures), reason)
+            for name, tier, weight, *figures, reason in self.strategies.select(columns)
+            .head(15)
+            .rows()
+        ]
+        cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
+        return (
+            # The classes keep a notebook from typesetting a name with dollar signs as a formula.
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><strong>{escape(self.headline)}</strong> As of {self.as_of}.</p>"
+            + "".join(f"<p>{escape(line)}</p>" for line in lines if line)
+            + f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
+        )
+
+
+def plain(value: Any) -> Any:
+    """Results as JSON holds them: dictionaries, lists, ISO dates, and null for NaN."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return plain(asdict(value))
+    if isinstance(value, pl.DataFrame):
+        return plain(value.to_dicts())
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return None if isinstance(value, float) and not math.isfinite(value) else value

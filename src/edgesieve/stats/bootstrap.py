@@ -1,0 +1,101 @@
+"""The stationary bootstrap of dates (Politis and Romano 1994), shared by all strategies."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from edgesieve.arrays import Bools, Floats, Ints
+from edgesieve.errors import InputError
+from edgesieve.stats.parallel import Panel, as_panel
+
+MAX_CELLS = 300_000_000  # samples x periods
+SAMPLES_AT_ONCE = 250
+SERIES_FOR_BLOCK_LENGTH = 64
+
+
+@dataclass(frozen=True)
+class Resamples:
+    """How often each period was drawn. Any sample's sums are then one matrix product."""
+
+    counts: NDArray[np.uint16]  # samples x periods
+    block_length: float
+
+    def sums(self, values: Floats) -> Floats:
+        """Samples x columns, from periods x columns without NaN."""
+        pieces = np.array_split(self.counts, math.ceil(len(self.counts) / SAMPLES_AT_ONCE))
+        return np.vstack([piece.astype(float) @ values for piece in pieces])
+
+    def observations(self, observed: Bools) -> Floats:
+        """How many drawn periods each column has an observation in: samples x columns."""
+        drawn = np.full((len(self.counts), observed.shape[1]), float(len(observed)))
+        ragged = ~observed.all(0)
+        if ragged.any():  # whole numbers this small are exact in single precision
+            drawn[:, ragged] = self.counts.astype(np.float32) @ observed[:, ragged].astype(
+                np.float32
+            )
+        return drawn
+
+
+def resample(
+    matrix: ArrayLike | Panel, samples: int = 1000, *, seed: int = 0, block: float | None = None
+) -> Resamples:
+    """Resample the periods in blocks whose mean length comes from the data unless given."""
+    panel = as_panel(matrix)
+    periods = panel.periods
+    check_size(samples, periods)
+    block = block or common_block_length(panel)
+    rng = np.random.default_rng([seed, 1])
+    counts = np.empty((samples, periods), dtype=np.uint16)
+    for row in counts:
+        row[:] = np.bincount(stationary_indices(periods, block, rng), minlength=periods)
+    return Resamples(counts, block)
+
+
+def check_size(samples: int, periods: int) -> None:
+    """Refuse at once what could not finish."""
+    if not 0 < samples * periods <= MAX_CELLS:
+        raise InputError(
+            f"{samples:,} bootstrap samples of {periods:,} periods cannot be drawn: "
+            f"set `samples` between 1 and {MAX_CELLS // periods:,}."
+        )
+
+
+def stationary_indices(periods: int, block: float, rng: np.random.Generator) -> Ints:
+    """One sample: each period starts a new block with probability 1 / `block`; blocks wrap."""
+    restarts = rng.random(periods) * block < 1
+    restarts[0] = True
+    at = np.flatnonzero(restarts)
+    shifts = rng.integers(periods, size=len(at)) - at
+    indices: Ints = (shifts[restarts.cumsum() - 1] + np.arange(periods)) % periods
+    return indices
+
+
+def common_block_length(panel: Panel) -> float:
+    """The mean of the best lengths of up to 64 evenly spaced strategies."""
+    step = math.ceil(panel.strategies / SERIES_FOR_BLOCK_LENGTH)
+    lengths = [block_length(series) for series in panel.take(slice(None, None, step)).T]
+    return round(max(float(np.mean(lengths)), 1.0), 6)
+
+
+def block_length(series: ArrayLike) -> float:
+    """Politis and White (2004), with the correction of Patton, Politis and White (2009)."""
+    values = np.asarray(series, dtype=float)
+    values = values[~np.isnan(values)]
+    count = len(values)
+    if count < 12 or np.ptp(values) == 0:
+        return 1.0
+    run = max(5, int(math.log10(count)))
+    most = math.ceil(math.sqrt(count)) + run
+    centred = values - values.mean()
+    covariance = np.correlate(np.append(centred, np.zeros(most)), centred) / count
+    # The window ends at twice the first lag from which `run` autocorrelations are insignificant.
+    quiet = np.abs(covariance / covariance[0]) < 2 * math.sqrt(math.log10(count) / count)
+    starts = np.flatnonzero(np.convolve(quiet, np.ones(run), "valid") == run)
+    width = min(2 * starts[0], most) if len(starts) else most
+    lags = np.arange(1, width + 1)
+    weighted = 2 * np.minimum(2 * (1 - lags / width), 1) * covariance[lags]
+    long_run = max(abs(covariance[0] + weighted.sum()), 1e-12 * covariance[0])
+    best = ((lags @ weighted / long_run) ** 2 * count) ** (1 / 3)
+    return float(min(best, math.ceil(min(3 * math.sqrt(count), count / 3))))
