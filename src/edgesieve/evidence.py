@@ -28,6 +28,13 @@ MIN_STRATEGIES_FOR_PBO = 4
 ALWAYS_A_COPY = 0.95  # correlation; `max_correlation` cannot make two ideas of such a pair
 
 
+PanelOf = Callable[[Floats, Ints], Panel]
+
+
+class NothingToScore(InputError):
+    """Every strategy is excluded."""
+
+
 @dataclass(frozen=True)
 class Field:
     """The strategies that can be scored. Arrays have one value for each of them."""
@@ -71,7 +78,7 @@ def prepare(
     universe: Universe,
     settings: Settings,
     trials: Trials,
-    panel_of: Callable[[Floats, Ints], Panel] = Panel,
+    panel_of: PanelOf = Panel,
 ) -> Prepared:
     """Set aside what cannot be scored, so that it changes nothing else, and cluster the rest."""
     logger.info("Describing %s", count(len(universe.names), "strategy", "strategies"))
@@ -139,7 +146,9 @@ def _check(universe: Universe, excluded: dict[int, str], scored: int, trials: Tr
     if not scored:
         examples = [f"{universe.names[i]}: {why}" for i, why in sorted(excluded.items())[:5]]
         remedy = "Give longer records, or check `as_of` and `incubation_start`."
-        raise InputError("\n".join([f"{place}: no strategy can be scored. {remedy}", *examples]))
+        raise NothingToScore(
+            "\n".join([f"{place}: no strategy can be scored. {remedy}", *examples])
+        )
     if trials.count < scored:
         raise InputError(
             f"{place}: holds {scored:,} strategies, but `trials` is {trials.count:,}. Count every "

@@ -10,15 +10,18 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from edgesieve.errors import InputError
+from edgesieve.settings.base import FILE_ONLY
+from edgesieve.settings.computing import Computing
 from edgesieve.settings.limits import Limits
 from edgesieve.settings.method import Method
 from edgesieve.settings.operation import Operation
 from edgesieve.settings.reading import Reading
+from edgesieve.settings.replaying import Replaying
 
 DEFAULT_FILE = Path("edgesieve.toml")
 
 
-class Settings(Operation, Limits, Method, Reading):
+class Settings(Computing, Replaying, Operation, Limits, Method, Reading):
     """Every setting, validated."""
 
 
@@ -58,7 +61,9 @@ def _describe(fault: ErrorDetails, from_file: Mapping[str, Path]) -> str:
     if not fault["loc"]:
         return message
     top = str(fault["loc"][0])
-    name = ".".join(part for part in fault["loc"] if isinstance(part, str) and part.isidentifier())
+    field = Settings.model_fields.get(top)
+    is_table = field is not None and field.json_schema_extra == FILE_ONLY
+    name = ".".join(map(str, fault["loc"][: 1 + is_table]))
     place = f"{from_file[top]}: " if top in from_file else ""
     if fault["type"] == "extra_forbidden":
         near = difflib.get_close_matches(name, Settings.model_fields, 1) if name == top else []
@@ -66,7 +71,6 @@ def _describe(fault: ErrorDetails, from_file: Mapping[str, Path]) -> str:
         return f"{place}unknown setting `{name}`. {hint}"
     if fault["type"] == "missing":
         return f"{place}setting `{name}` is missing. Add it."
-    field = Settings.model_fields.get(name)
-    meaning = f" It means: {field.description}." if field else ""
+    meaning = f" It means: {field.description}." if field and name == top else ""
     value = "" if isinstance(fault["input"], Mapping) else f" = {fault['input']}"
     return f"{place}setting `{name}`{value}: {message.rstrip('.')}.{meaning}"

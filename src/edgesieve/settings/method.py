@@ -24,6 +24,7 @@ class Method(Group):
     samples: int = Field(
         default=1000, ge=100, le=MAX_SAMPLES, description="the number of bootstrap samples"
     )
+    audit: bool = Field(default=True, description="include the research audit in a run")
 
     @field_validator("trials", mode="before")
     @classmethod

@@ -1,0 +1,121 @@
+"""What a replay found. Every figure is out of sample, and Sharpe ratios are annual."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from edgesieve.arrays import Dates, Floats
+from edgesieve.result import FORMAT, plain
+from edgesieve.settings import Settings
+from edgesieve.stats.forward import INTERVAL
+from edgesieve.text import count, number
+
+RISK = 0.1  # the annual volatility to which every rule is scaled, from what was known at the time
+RULES = {
+    "edgesieve": "edgesieve, with its cash",
+    "mix": "edgesieve's mix, always deployed",
+    "equal": "Equal weights",
+    "top_sharpe": "Top Sharpes at inverse volatility",
+    "dsr_gate": "DSR of 0.95 or more, equal weights",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One decision, and what came of it before the next. Undefined figures are NaN."""
+
+    as_of: date  # the last date that it saw
+    until: date  # the last date that it was held
+    years: float  # for which it was held
+    verdict: str
+    deployed: float
+    best: str | None  # the strategy that ranked first
+    weights: dict[str, float]
+    mix: dict[str, float]
+    added: tuple[str, ...]
+    dropped: tuple[str, ...]
+    turnover: float  # the share of capital that moved, one way
+    forecast: float  # of the mix
+    low: float
+    high: float
+    naive_sharpe: float
+    outcome: float  # the Sharpe ratio that the mix then had
+
+    @property
+    def reach(self) -> float:
+        """Half an 80% interval for the outcome: the forecast's own, and a short record's noise."""
+        return float(np.hypot((self.high - self.low) / 2, ndtri(INTERVAL[1]) / np.sqrt(self.years)))
+
+
+@dataclass(frozen=True)
+class Performance:
+    """One rule's stitched record after switching costs, at constant risk unless stated."""
+
+    sharpe: float
+    sharpe_error: float
+    sharpe_as_weighted: float  # without scaling to constant risk; NaN for money P&L
+    annual_return: float
+    volatility: float
+    max_drawdown: float
+    turnover: float  # a year, one way, without the first purchase
+    positions: float  # on average
+    returns: Floats = field(repr=False)
+    equity: Floats = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replay:
+    """`rules` has an entry for each of `RULES`; its series run over `dates`."""
+
+    dates: Dates
+    steps: tuple[Step, ...]
+    rules: dict[str, Performance]
+    settings: Settings
+
+    @property
+    def calibration(self) -> dict[str, float]:
+        """Mean `forecast` and `naive_sharpe`, the mix's `outcome`, and the share of outcomes
+        `covered` by their 80% interval."""
+        made = [step for step in self.steps if not np.isnan(step.forecast)]
+        years = [step.years for step in made]
+        inside = [abs(s.outcome - s.forecast) <= s.reach for s in made if not np.isnan(s.outcome)]
+        return {
+            "forecast": float(np.average([step.forecast for step in made], weights=years)),
+            "naive_sharpe": float(np.average([step.naive_sharpe for step in made], weights=years)),
+            "outcome": self.rules["mix"].sharpe,
+            "covered": float(np.mean(inside)) if inside else float("nan"),
+        }
+
+    @property
+    def headline(self) -> str:
+        figures = self.calibration
+        return (
+            f"Over {count(len(self.steps), 'decision')} from {self.dates[0]} to {self.dates[-1]}, "
+            f"the mix earned a Sharpe of {number(figures['outcome'])} at constant risk, against a "
+            f"forecast of {number(figures['forecast'])} and a naive figure of "
+            f"{number(figures['naive_sharpe'])}."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        settings = self.settings
+        document: dict[str, Any] = plain(
+            {
+                "format": FORMAT,
+                "headline": self.headline,
+                "every_months": settings.replay_every,
+                "window_years": settings.replay_window,
+                "switching_cost": settings.switching_cost,
+                "risk": RISK,
+                "calibration": self.calibration,
+                "rules": self.rules,
+                "steps": self.steps,
+                "dates": self.dates,
+            }
+        )
+        return document
+
+    def __repr__(self) -> str:
+        return f"<Replay: {self.headline}>"
