@@ -1,0 +1,1 @@
+"""Charts of the audit section; its template reaches them as `draw.audit`."""

@@ -1,0 +1,162 @@
+"""What every chart shares: the palette, the sizes and the way to inline SVG.
+
+    @chart(HALF)
+    def weights(axes: Axes, history: History) -> None:
+        axes.plot(..., color=ACCENT, label=label(name))
+        percent_axis(axes.yaxis)
+        legend(axes)
+
+A template calls `weights(history)` and gets markup. Titles belong in the template, not the chart.
+"""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec
+
+from markupsafe import Markup
+from matplotlib import rcsetup, style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from edgesieve.reports.formats import brief, shorten
+
+# The stylesheet has the same colours.
+INK, MUTED, GREY, RULE = "#1b2430", "#5f6b7a", "#a9b2bd", "#e3e7ec"
+ACCENT, SOFT, TINT = "#17456e", "#6f9cc4", "#dce8f3"
+GOOD, WARN, BAD = "#1f7a5c", "#b7791f", "#b23a3a"
+SERIES = (ACCENT, WARN, GOOD, SOFT, "#7a5c99", BAD, MUTED, "#8a9a3b")
+
+
+class Size(NamedTuple):
+    """In points, with the margins that hold tick labels, axis labels and the legend."""
+
+    width: float
+    height: float
+    left: float = 36
+    bottom: float = 28
+    top: float = 16
+    right: float = 8
+
+
+FULL, HALF, THIRD = Size(504, 150), Size(243, 150), Size(158, 135, left=30)
+
+STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "edgesieve",
+    "text.parse_math": False,
+    "text.color": INK,
+    "font.size": 7,
+    "axes.prop_cycle": rcsetup.cycler(color=SERIES),
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.labelcolor": MUTED,
+    "axes.labelpad": 3,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.facecolor": "none",
+    "axes.formatter.useoffset": False,
+    **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
+    "figure.facecolor": "none",
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0,
+    "patch.linewidth": 0,
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+    **{f"{axis}tick.minor.size": 0 for axis in "xy"},
+}
+
+_DRAWING = threading.RLock()  # Matplotlib's settings are global
+_Arguments = ParamSpec("_Arguments")
+
+
+def chart(
+    size: Size,
+) -> Callable[[Callable[Concatenate[Axes, _Arguments], None]], Callable[_Arguments, Markup]]:
+    """Turn a function that draws on axes into one that returns SVG."""
+
+    def decorate(
+        draw: Callable[Concatenate[Axes, _Arguments], None],
+    ) -> Callable[_Arguments, Markup]:
+        @wraps(draw)
+        def drawn(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Markup:
+            return svg(size, lambda axes: draw(axes, *args, **kwargs))
+
+        return drawn
+
+    return decorate
+
+
+def svg(size: Size, draw: Callable[[Axes], None]) -> Markup:
+    """The same drawing gives the same text, whatever the user's own Matplotlib settings."""
+    width, height, left, bottom, top, right = size
+    with _DRAWING, style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the page picks the fonts
+        figure = Figure((width / 72, height / 72))
+        inner = (width - left - right) / width, (height - bottom - top) / height
+        axes = figure.add_axes((left / width, bottom / height, *inner))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(_ticks())
+        draw(axes)
+        text = io.StringIO()
+        FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
+    drawing = text.getvalue().partition("</defs>")[2]
+    drawing = re.sub(r'<g id="[^"]*"/>|(?<=<g) id="[^"]*"', "", drawing)
+    drawing = re.sub(r'(<text style="[^"]*?)font-family:[^;"]*;?', r"\1", drawing)
+    return Markup(
+        f'<svg class="chart" viewBox="0 0 {width:g} {height:g}" font-family="Report, sans-serif" '
+        f'stroke-linejoin="round">{drawing}'
+    )
+
+
+def _ticks() -> MaxNLocator:
+    return MaxNLocator(5, steps=[1, 2, 5, 10])
+
+
+def label(name: str, width: int = 24) -> str:
+    """A user's name for a tick or a legend. Matplotlib would drop one that starts with `_`."""
+    return shorten(name, width).replace("_", "\N{ZERO WIDTH SPACE}_", name.startswith("_"))
+
+
+def legend(axes: Axes, columns: int = 6) -> None:
+    """Above the plot."""
+    axes.legend(
+        loc="lower left",
+        bbox_to_anchor=(0, 1.02),
+        ncols=columns,
+        frameon=False,
+        borderpad=0,
+        borderaxespad=0,
+        handlelength=1.3,
+        handletextpad=0.5,
+        columnspacing=1.0,
+        labelcolor=MUTED,
+    )
+
+
+def percent_axis(axis: Axis) -> None:
+    axis.set_major_formatter(lambda value, _: f"{brief(100 * value)}%")
+
+
+def money_axis(axis: Axis) -> None:
+    axis.set_major_formatter(lambda value, _: brief(value))
+
+
+def date_axis(axis: Axis) -> None:
+    locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    axis.set_major_locator(locator)
+    formats = ["%Y", "%b %Y", "%d %b", "%d %b", "%d %b", "%d %b"]
+    axis.set_major_formatter(
+        ConciseDateFormatter(locator, formats=formats, show_offset=False)  # type: ignore[no-untyped-call]
+    )

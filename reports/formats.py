@@ -1,0 +1,40 @@
+"""The templates' filters, beyond those of `edgesieve.text`."""
+
+import math
+from datetime import date
+
+from edgesieve.text import UNDEFINED, number, printable
+
+
+def shorten(name: str, width: int = 32) -> str:
+    """Cut in the middle, since the variants of a sweep differ at the end."""
+    name = printable(name)
+    if len(name) <= width:
+        return name
+    tail = width // 3
+    return f"{name[: width - tail - 1]}\N{HORIZONTAL ELLIPSIS}{name[-tail:]}"
+
+
+def money(value: float | None) -> str:
+    """Whole units of the account's currency, which has no name here."""
+    return number(value, 2 if value and abs(value) < 100 else 0)
+
+
+def brief(value: float) -> str:
+    """1.25k for 1,250."""
+    power = min(int(math.log10(max(abs(value), 1)) // 3), 4)
+    figure = f"{round(value / 1000**power, 9):z.4g}".replace("-", "\N{MINUS SIGN}")
+    return figure + ("", "k", "M", "B", "T")[power]
+
+
+def day(value: date | str | None) -> str:
+    """31 Dec 2026, from a date or its ISO text."""
+    if value is None:
+        return UNDEFINED
+    value = date.fromisoformat(value[:10]) if isinstance(value, str) else value
+    return f"{value.day} {value:%b %Y}"
+
+
+def month(value: date | str | None) -> str:
+    """Dec 2026."""
+    return day(value).split(" ", 1)[-1]

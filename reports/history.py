@@ -1,0 +1,1 @@
+"""Charts of the history section; its template reaches them as `draw.history`."""

@@ -1,0 +1,40 @@
+"""HTML to pages, through WeasyPrint."""
+
+import contextlib
+import importlib
+import io
+import sys
+from typing import Any
+
+from edgesieve.errors import EdgesieveError
+
+INSTALL_PANGO = {
+    "darwin": "`brew install pango`",
+    "win32": "MSYS2 and then `pacman -S mingw-w64-x86_64-pango`, and set "
+    "WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin folder",
+    "linux": "`sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "
+    "or `sudo dnf install pango`",
+}
+
+
+def require_pdf() -> None:
+    """Fail with the remedy, before any long work, where no PDF can be written."""
+    banner = io.StringIO()
+    try:
+        with contextlib.redirect_stdout(banner), contextlib.redirect_stderr(banner):
+            importlib.import_module("weasyprint")
+    except OSError:
+        remedy = INSTALL_PANGO.get(sys.platform, INSTALL_PANGO["linux"])
+        raise EdgesieveError(
+            f"The PDF needs the Pango library, which could not be loaded. Install it with "
+            f"{remedy}. `edgesieve score` works without it."
+        ) from None
+
+
+def lay_out(html: str) -> Any:
+    """A WeasyPrint document. It reads no file and fetches no address that the HTML names."""
+    require_pdf()
+    from weasyprint import HTML
+    from weasyprint.urls import URLFetcher
+
+    return HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"})).render()

@@ -1,0 +1,1 @@
+"""Charts of the sizing section; its template reaches them as `draw.sizing`."""
