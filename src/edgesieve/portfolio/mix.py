@@ -11,7 +11,11 @@ from edgesieve.stats.correlation import positive_definite
 
 # A holding that would get less than this share of the largest one's risk is padding.
 MIN_RELATIVE_RISK = 0.1
-# Correlations are trusted to warn of overlap, but only in part to promise a hedge.
+# A better score goes first, unless it would add less than this share of what another would.
+ADDS_ENOUGH = 0.7
+# Correlations drift, so each pair is moved this far toward the mean pair before it sets a weight.
+DRIFT = 0.5
+# They are trusted to warn of overlap, but only in part to promise a hedge.
 HEDGE_CREDIT = 0.5
 
 
@@ -39,19 +43,18 @@ def clashes(candidates: Candidates, max_correlation: float) -> Bools:
 
 
 def pick(candidates: Candidates, allowed: Bools, limits: Limits) -> Ints:
-    """Add, one at a time, the candidate that lifts the portfolio's Sharpe ratio most.
+    """In order of score, passing over those that add little to what is already chosen.
 
-    Between unrelated candidates that is the one with the higher score. What the holdings already
-    explain of each candidate is swept out as they are added (Gram-Schmidt).
+    What the holdings explain of each candidate is swept out as they are added (Gram-Schmidt).
     """
-    left, unexplained = candidates.conviction.copy(), _cautious(candidates.correlation.shrunk)
+    left, unexplained = candidates.conviction, _cautious(candidates, np.arange(len(allowed)))
     clash, allowed = clashes(candidates, limits.max_correlation), allowed.copy()
     members: list[int] = []
     while allowed.any() and len(members) < limits.max_positions:
         gain = np.where(allowed, left / np.sqrt(np.maximum(np.diag(unexplained), 1e-9)), -np.inf)
-        best = int(gain.round(9).argmax())
-        if members and gain[best] < MIN_RELATIVE_RISK * candidates.conviction[members[0]]:
+        if members and gain.max() < MIN_RELATIVE_RISK * candidates.conviction[members[0]]:
             break
+        best = int(np.argmax(gain >= min(ADDS_ENOUGH * gain.max(), gain.max())))
         members.append(best)
         allowed &= ~clash[best]
         beta = unexplained[best] / unexplained[best, best]
@@ -67,7 +70,7 @@ def weigh(candidates: Candidates, members: Ints, limits: Limits) -> Mix:
     members = np.sort(members)
     risk: Floats = np.ones(len(members))
     while len(members) > 1:
-        correlation = _cautious(candidates.correlation.shrunk[np.ix_(members, members)])
+        correlation = _cautious(candidates, members)
         risk = np.linalg.solve(correlation, candidates.conviction[members]).astype(float)
         if risk.min() >= MIN_RELATIVE_RISK * risk.max() > 0:
             break
@@ -91,5 +94,9 @@ def capped(sizes: Floats, cap: float) -> Floats:
     return np.asarray(np.minimum(sizes * scales.max(), cap))
 
 
-def _cautious(correlation: Floats) -> Floats:
+def _cautious(candidates: Candidates, members: Ints) -> Floats:
+    shrunk = candidates.correlation.shrunk
+    mean = (shrunk.sum() - len(shrunk)) / max(shrunk.size - len(shrunk), 1)
+    correlation = (1 - DRIFT) * shrunk[np.ix_(members, members)] + DRIFT * mean
+    np.fill_diagonal(correlation, 1.0)
     return positive_definite(np.maximum(correlation, HEDGE_CREDIT * correlation))
