@@ -1,0 +1,34 @@
+"""`edgesieve run`: the whole flow, once."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from edgesieve import flows
+from edgesieve.cli.options import add_settings, config_file, given_settings
+from edgesieve.cli.summary import summary
+from edgesieve.errors import DeliveryError
+
+if TYPE_CHECKING:
+    from edgesieve.flows.selection import Outcome
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-email", action="store_true", help="save the run, but send nothing")
+    add_settings(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    flows.quieten()
+    outcome = flows.run(
+        config=config_file(arguments), send=not arguments.no_email, **given_settings(arguments)
+    )
+    show(outcome)
+    if outcome.undelivered:
+        raise DeliveryError(outcome.undelivered)
+    return 0
+
+
+def show(outcome: "Outcome", *notes: str) -> None:
+    """The decision, and last of all the report's path."""
+    print(summary(outcome.selection, rows=0), "", *notes, sep="\n")
+    print(outcome.run.pdf.absolute(), flush=True)

@@ -1,0 +1,173 @@
+"""The folder of runs: what is in it, and how a new run enters it whole or not at all."""
+
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from filelock import FileLock, Timeout
+
+from edgesieve.errors import InputError
+from edgesieve.runs.files import flush, read_json, write_whole
+
+logger = logging.getLogger(__name__)
+
+FORMAT = 1
+MANIFEST, LATEST, ASIDE = "manifest.json", "LATEST", ".unfinished"
+SCORES = "data/scores.parquet"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A saved run. `docs/runs.md` describes its files and its manifest."""
+
+    folder: Path
+    manifest: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def pdf(self) -> Path:
+        return self.folder / "report.pdf"
+
+    @property
+    def started(self) -> datetime:
+        return datetime.fromisoformat(self.manifest["started"])
+
+    @property
+    def as_of(self) -> date:
+        return date.fromisoformat(self.summary["as_of"])
+
+    @property
+    def rerun(self) -> bool:
+        """Whether it looked back, with `as_of`, to before the latest run of its time."""
+        return bool(self.manifest["rerun"])
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The decision, with the holdings but without the other strategies."""
+        return dict(self.manifest["summary"])
+
+    def scores(self) -> pl.LazyFrame:
+        """The result's table of strategies."""
+        return pl.scan_parquet(self.folder / SCORES, glob=False)
+
+
+def open_run(folder: Path) -> Run:
+    try:
+        manifest = read_json(folder / MANIFEST)
+        if manifest["format"] > FORMAT:
+            raise InputError(f"{folder}: a newer edgesieve wrote this run. Upgrade to open it.")
+        run = Run(folder, manifest)
+        _ = run.started, run.as_of, run.rerun, int(manifest["number"])
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(
+            f"{folder}: its {MANIFEST} is missing or damaged. Restore it, or remove the run."
+        ) from None
+    return run
+
+
+def run_folders(out: Path) -> list[Path]:
+    found = out.glob(f"*/{MANIFEST}")
+    return sorted(path.parent for path in found if not path.parent.name.startswith("."))
+
+
+def list_runs(out: Path) -> list[Run]:
+    """Oldest first. One damaged run does not stop the others from opening."""
+    runs = []
+    for folder in run_folders(out):
+        try:
+            runs.append(open_run(folder))
+        except InputError as error:
+            logger.warning("Left out of the history: %s", error)
+    return sorted(runs, key=lambda run: run.manifest["number"])
+
+
+def latest(runs: Sequence[Run]) -> Run | None:
+    return next((run for run in reversed(runs) if not run.rerun), None)
+
+
+def find_run(out: Path, name: str | None = None) -> Run:
+    """The run with this id, this start of an id or this path; by default the latest."""
+    if name is None or name == LATEST:
+        if not (run := latest(list_runs(out))):
+            raise InputError(
+                f"{out}: holds no runs. Start one with `edgesieve run`, or give --out."
+            )
+        return run
+    for folder in (out / name, Path(name)):
+        if (folder / MANIFEST).is_file():
+            return open_run(folder if folder.name else folder.resolve())
+    matches = [folder for folder in run_folders(out) if folder.name.startswith(name)]
+    if len(matches) != 1:
+        raise InputError(
+            f"{out}: {'several runs match' if matches else 'no run matches'} {name!r}. "
+            "Give one of the ids that `edgesieve history` lists."
+        )
+    return open_run(matches[0])
+
+
+def check_destination(out: Path) -> None:
+    nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"`out` = {out}: {nearest} is a file. Give a folder.")
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """Be the folder's only writer. The system frees the lock if the process is killed."""
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        logger.warning("Waiting for another run in %s to finish", out)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def aside(out: Path) -> Iterator[Path]:
+    """An empty folder to write a run in, while the lock is held."""
+    folder = out / ASIDE
+    shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def new_id(out: Path, started: datetime) -> str:
+    name = stem = f"{started:%Y-%m-%dT%H%M%SZ}"
+    repeat = 1
+    while (out / name).exists():
+        name = f"{stem}-{(repeat := repeat + 1)}"
+    return name
+
+
+def publish(folder: Path) -> Run:
+    """Rename a finished folder into place, and only then let LATEST name it."""
+    for path in (*folder.rglob("*"), folder):
+        flush(path)
+    run = open_run(folder.rename(folder.with_name(open_run(folder).manifest["id"])))
+    flush(folder.parent)
+    point_latest(run)
+    return run
+
+
+def point_latest(run: Run) -> None:
+    if not run.rerun:
+        write_whole(run.folder.parent / LATEST, run.id + "\n")
