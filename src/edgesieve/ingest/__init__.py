@@ -1,78 +1,47 @@
 """From files and frames to one validated universe."""
 
-from pathlib import Path
+import os
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from edgesieve.schemas.roster import COLUMNS, plain_roster
+from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
+from edgesieve.ingest.faults import Faults
+from edgesieve.ingest.files import input_files
+from edgesieve.ingest.records import read_records
 from edgesieve.settings import load_settings
 from edgesieve.settings.reading import Reading
-from edgesieve.universe import Source, Universe
+from edgesieve.text import printable
+from edgesieve.universe import Universe
 
-
-def input_files(settings: Reading) -> list[Path]:
-    return [*settings.inputs, *([settings.roster] if settings.roster else [])]
-
-
-def _frame(path: Path) -> pl.DataFrame:
-    if path.suffix == ".parquet":
-        return pl.read_parquet(path)
-    return pl.read_csv(path, infer_schema=False, null_values="NA")
+__all__ = ["input_files", "load", "read"]
 
 
 def load(settings: Reading, data: Any = None, roster: Any = None) -> Universe:
-    import hashlib
+    """The universe for a selection.
 
-    frame = _frame(settings.inputs[0]) if data is None else data
-    if "strategy" in frame.columns:
-        frame = frame.pivot("strategy", index="date", values="value")
-    key = frame.columns[0]
-    frame = frame.with_columns(frame[key].cast(pl.String).str.to_date()).sort(key)
-    if settings.as_of:
-        frame = frame.filter(frame[key] <= settings.as_of)
-    names = tuple(sorted(frame.columns[1:]))
-    dates = frame[key].to_numpy()
-    values = np.array([frame[name].cast(pl.Float64).to_numpy() for name in names]).T
-    if settings.unit == "percent":
-        values /= 100
-    step = np.median(np.diff(dates).astype(int))
-    table = plain_roster(names)
-    if roster is None and settings.roster:
-        roster = _frame(settings.roster)
-    backtest = None
-    if roster is not None:
-        if roster.schema.get("incubation_start") == pl.String:
-            roster = roster.with_columns(roster["incubation_start"].str.to_date())
-        roster = roster.cast({k: v for k, v in COLUMNS.items() if k in roster.columns})
-        extra = ["strategy", *(name for name in roster.columns if name not in COLUMNS)]
-        table = table.update(roster, on="strategy").join(roster[extra], on="strategy", how="left")
-        table = table.sort("strategy")
-        before = dates[:, None] < table["incubation_start"].to_numpy()
-        if before.any():
-            backtest = np.asfortranarray(np.where(before, values, np.nan))
-            values[before] = np.nan
-    files = [] if data is not None else input_files(settings)
-    return Universe(
-        dates,
-        names,
-        values,
-        252 if step < 4 else 52 if step < 10 else 12,
-        "pnl" if settings.unit == "pnl" else "return",
-        table,
-        backtest,
-        sources=tuple(Source(str(f), hashlib.sha256(f.read_bytes()).hexdigest()) for f in files),
+    `data` and `roster` are Polars or pandas frames; without them, the settings' files are read.
+    """
+    universe = assemble(*read_inputs(settings, data, roster), settings)
+    Faults(printable(found.message) for found in universe.findings if found.kind in STOPS).stop()
+    return universe
+
+
+def read(path: Any, **settings: Any) -> pl.DataFrame:
+    """The records in a file, a folder, a glob or a list of them, as `date`, `strategy`, `value`.
+
+    Values are decimal returns or money P&L, each record at its own frequency. All of an export is
+    returned: its backtest, and an open trade to which the platform gave a date and a value.
+    """
+    is_path = isinstance(path, str | os.PathLike | list | tuple)
+    given = load_settings(
+        settings.pop("config", None), **settings | {"inputs": path if is_path else None}
     )
-
-
-def read(path: str | Path, **settings: Any) -> pl.DataFrame:
-    universe = load(load_settings(inputs=path, **settings))
-    columns, rows = np.nonzero(~np.isnan(universe.values.T))
-    return pl.DataFrame(
-        {
-            "date": universe.dates[rows],
-            "strategy": pl.Series(universe.names).gather(columns),
-            "value": universe.values[rows, columns],
-        }
-    )
+    frames = []
+    for block in read_records(given, None if is_path else path, with_open=True).blocks:
+        columns, rows = np.nonzero(~np.isnan(block.values.T))
+        names = pl.Series(block.names, dtype=pl.String).gather(columns)
+        values = block.values[rows, columns]
+        frames.append(pl.DataFrame({"date": block.dates[rows], "strategy": names, "value": values}))
+    return frames[0] if len(frames) == 1 else pl.concat(frames).sort("strategy", "date")

@@ -1,28 +1,107 @@
 """Settings that say where the data is and how to read it."""
 
+import codecs
 from datetime import date
-from typing import Any, Literal
+from fnmatch import fnmatchcase
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from edgesieve.settings.base import Group, Location
+from edgesieve.settings.base import FILE_ONLY, Group, Location
 
 Unit = Literal["return", "percent", "pnl", "cumulative_pnl", "equity"]
+Frequency = Literal["daily", "weekly", "monthly", "quarterly", "yearly"]
+NameOrNumber = Annotated[int, Field(ge=1)] | str | None
 
 
-class Reading(Group):
-    inputs: tuple[Location, ...] = Field((), description="files, folders or globs to read")
-    roster: Location | None = Field(None, description="a CSV or Excel sheet of the strategies")
-    unit: Unit | None = Field(None, description="return, percent, pnl, cumulative_pnl or equity")
+def _name_or_number(description: str) -> Any:
+    return Field(default=None, union_mode="left_to_right", description=description)
+
+
+class Format(Group):
+    """How to read a file that does not say so itself."""
+
+    unit: Unit | None = Field(
+        default=None, description="return, percent, pnl, cumulative_pnl or equity"
+    )
+    layout: Literal["wide", "long", "trades"] | None = Field(
+        default=None, description="wide, long or trades, where the headers do not tell"
+    )
+    date_column: NameOrNumber = _name_or_number(
+        "the column of dates or exit times: its header, or its number from 1"
+    )
+    strategy_column: NameOrNumber = _name_or_number("the column of strategy names")
+    value_column: NameOrNumber = _name_or_number("the column of returns, P&L or equity")
+    table: NameOrNumber = _name_or_number(
+        "which of a file's tables to read: its number from 1, or a sheet's name"
+    )
+    date_order: Literal["day_first", "month_first"] | None = Field(
+        default=None, description="day_first or month_first, for dates such as 01/02/2024"
+    )
+    decimal_mark: Literal["point", "comma"] | None = Field(
+        default=None, description="point or comma, for numbers such as 1,234"
+    )
+    encoding: str | None = Field(default=None, description="a text file's encoding, such as cp1251")
+    frequency: Frequency | None = Field(
+        default=None, description="daily, weekly, monthly, quarterly or yearly, for uneven dates"
+    )
+    profit: Literal["net", "gross"] | None = Field(
+        default=None,
+        description="net or gross: whether a trade list's profit is after its cost columns",
+    )
+    cost_per_trade: float | None = Field(
+        default=None,
+        ge=0,
+        description="a further cost of each closed trade, in the trade list's unit",
+    )
+    cost_per_year: float | None = Field(
+        default=None,
+        ge=0,
+        description="a running cost: a share of capital for returns, money for P&L",
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and "".encode(name).decode(name) + codecs.lookup(name).name
+        except LookupError:
+            raise ValueError("is not the name of a text encoding") from None
+
+
+class Reading(Format):
+    inputs: tuple[Location, ...] = Field(default=(), description="files, folders or globs to read")
+    roster: Location | None = Field(
+        default=None, description="a CSV or Excel sheet of the strategies"
+    )
     incubation_start: date | Literal["all"] | None = Field(
-        None, description="the date from which records count as evidence, or all"
+        default=None, description="the date from which records count as evidence, or all"
     )
     risk_free: float | None = Field(
-        None, ge=-0.05, le=0.5, description="the annual risk-free rate, such as 0.04"
+        default=None, ge=-0.05, le=0.5, description="the annual risk-free rate, such as 0.04"
     )
-    as_of: date | None = Field(None, description="ignore everything after this date")
+    as_of: date | None = Field(default=None, description="ignore everything after this date")
+    files: dict[str, Format] = Field(
+        default={},
+        json_schema_extra=FILE_ONLY,
+        description="reading settings for the files whose names match a pattern",
+    )
 
     @field_validator("inputs", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return value if isinstance(value, list | tuple) else [value]
+
+    def for_file(self, path: PurePath) -> "Reading":
+        """These settings, overridden by those of every pattern that the file's name matches."""
+        changes: dict[str, Any] = {}
+        for pattern, given in self.files.items():
+            if _matches(pattern, path):
+                changes |= given.model_dump(exclude_none=True)
+        return self.model_copy(update=changes) if changes else self
+
+
+def _matches(pattern: str, path: PurePath) -> bool:
+    tail = "/".join(path.parts[-pattern.count("/") - 1 :]).lower()
+    return tail == pattern.lower() or fnmatchcase(tail, pattern.lower())

@@ -1,0 +1,145 @@
+"""Which columns hold the dates, the names and the values."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from edgesieve.arrays import Dates
+from edgesieve.errors import InputError
+from edgesieve.ingest import words
+from edgesieve.ingest.dates import looks_like_date
+from edgesieve.ingest.numbers import CODES, as_text
+from edgesieve.ingest.table import Table
+from edgesieve.settings.reading import Format
+
+_BY_UNIT = {
+    "return": words.RETURNS,
+    "percent": words.RETURNS,
+    "pnl": words.PNL,
+    "cumulative_pnl": words.CUMULATIVE,
+    "equity": words.LEVELS,
+}
+_MEASURES = (*words.RETURNS, *words.PNL, *words.CUMULATIVE, *words.LEVELS)
+_MOST_LONG_COLUMNS = 200  # a table with more is wide, whatever its headers
+_CURRENCY_SUFFIX = re.compile(f"_({CODES.lower()})$")
+
+
+def holds_dates(cells: pl.Series) -> bool:
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    if cells.dtype.is_float():
+        return False
+    sample = as_text(cells.drop_nulls().head(9))
+    return 2 * sum(map(looks_like_date, sample)) > len(sample)
+
+
+def date_column(table: Table, given: Format) -> int:
+    if given.date_column:
+        return table.locate(given.date_column, "date_column")
+    if not any(table.headers) and sum(column.is_not_null().any() for column in table.frame) > 2:
+        raise InputError(
+            f"{table.origin}: there is no header row. Add one, or give the columns' numbers as "
+            "`date_column` and `value_column`."
+        )
+    types = table.frame.dtypes
+    candidates = [i for i, dtype in enumerate(types) if not dtype.is_float() or i < 4]
+    rank = {name: place for place, name in enumerate(words.DATES)}
+    keys = {
+        i: words.key(table.headers[i]) for i in candidates[:_MOST_LONG_COLUMNS] + candidates[-1:]
+    }
+    named = sorted((i for i in keys if keys[i] in rank), key=lambda i: rank[keys[i]])
+    if named and rank[keys[named[0]]] <= rank["date"]:
+        return named[0]
+    # A strategy may well be called `day` or `month`.
+    for column in [*named, *keys]:
+        if keys[column] not in words.ENTRY_DATES and holds_dates(table[column]):
+            return column
+    if named:
+        return named[0]
+    raise InputError(
+        f"{table.origin}: none of {table.describe_columns()} holds dates. Head one `date`, or name "
+        "it with `date_column`."
+    )
+
+
+def strategy_column(table: Table, given: Format, dates: Dates, is_trades: bool) -> int | None:
+    if given.strategy_column:
+        return table.locate(given.strategy_column, "strategy_column")
+    if len(table.headers) > _MOST_LONG_COLUMNS or not any(table.headers):
+        return None
+    if is_trades:  # one strategy may trade many symbols, and its orders have names too
+        return table.find([name for name in words.STRATEGIES if name != "name"])
+    days = dates[~np.isnat(dates)]
+    repeats = len(np.unique(days)) < 0.6 * len(days)
+    for name in words.STRATEGIES + words.OTHER_NAMES:
+        if (column := table.find([name])) is not None and len(table.headers) > 2:
+            plain = name == "strategy" and table.find(words.ANY_VALUE + _MEASURES) is not None
+            if repeats or _holds_words(table[column]) or (plain and _one_value(table, column)):
+                return column
+    if repeats or given.layout == "long":
+        worded = [i for i in range(len(table.headers)) if _holds_words(table[i])]
+        if len(worded) == 1:
+            return worded[0]
+        if worded or given.layout == "long":
+            raise InputError(
+                f"{table.origin}: which of {table.describe_columns()} names the strategy? "
+                "Set `strategy_column`."
+            )
+    return None
+
+
+def value_column(
+    table: Table, given: Format, when: int, who: int | None, *, needed: bool
+) -> int | None:
+    """None where every column is a strategy."""
+    if given.value_column:
+        return table.locate(given.value_column, "value_column")
+    if not needed and (given.layout == "wide" or len(table.headers) > _MOST_LONG_COLUMNS):
+        return None
+    keys = {
+        column: _CURRENCY_SUFFIX.sub("", name)
+        for column, name in enumerate(table.keys)
+        if column not in (when, who) and (name or table[column].is_not_null().any())
+    }
+    if not any(table.headers) and len(keys) == 1:
+        return next(iter(keys))
+    known = (*_BY_UNIT.get(given.unit or "", ()), *words.ANY_VALUE, *_MEASURES)
+    if not needed:
+        sides = (*known, *words.SIDE_COLUMNS, *words.DATES)
+        numeric = [keys[i] for i in keys if keys[i] and not _holds_words(table[i])]
+        measured = any(name in _MEASURES for name in numeric)
+        if any(name not in sides for name in numeric) or (len(numeric) > 1 and not measured):
+            return None
+    for name in known:
+        columns = [column for column in keys if keys[column] == name]
+        if len(columns) > 1:  # such as `Profit` and `Profit %`
+            in_percent = given.unit == "percent"
+            columns = [i for i in columns if ("%" in table.headers[i]) == in_percent]
+            if len(columns) != 1:
+                needed = True
+                break
+        if columns:
+            return columns[0]
+    else:
+        rest = [i for i in keys if not _holds_words(table[i]) and not holds_dates(table[i])]
+        if needed and len(rest) == 1 and keys[rest[0]] not in words.SIDE_COLUMNS:
+            return rest[0]
+    if not needed:
+        return None
+    raise InputError(
+        f"{table.origin}: which of {table.describe_columns()} holds the returns or P&L? "
+        "Add that column, or name it with `value_column`."
+    )
+
+
+def _holds_words(cells: pl.Series) -> bool:
+    if cells.dtype.is_numeric() or holds_dates(cells):
+        return False
+    sample = as_text(cells.drop_nulls().head(200))
+    number = rf"(?i)^\W*(?:{CODES})?\W*(?:\d[\d\s.,'e+-]*\W*(?:{CODES})?\W*|n/?a|nan|null|inf)?$"
+    return 2 * int(sample.str.contains(number).sum()) < len(sample)
+
+
+def _one_value(table: Table, column: int) -> bool:
+    return table[column].n_unique() == 1

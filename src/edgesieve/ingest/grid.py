@@ -1,0 +1,143 @@
+"""Text files, web pages and workbooks as rows of cells."""
+
+import csv
+import html
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from edgesieve.errors import InputError
+from edgesieve.ingest.faults import MAX_ROWS, MAX_SHEET_CELLS, MAX_TEXT_COLUMNS, within
+from edgesieve.ingest.workbook import is_workbook, read_sheets
+
+Rows = list[list[str]]
+
+_LEGACY_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
+_MARKUP = re.compile(rb"(?i)\s*<(!doctype|html|table|\?xml|!--|meta|head|body|div)\b")
+
+
+@dataclass
+class Grid:
+    """One sheet. Delimited text is split only as far as it is needed."""
+
+    origin: str  # how messages name it
+    name: str = ""  # of a workbook's sheet
+    cells: Rows | None = None
+    text: bytes = b""  # UTF-8
+    separator: str = ""
+    guessed_encoding: str | None = None
+
+    @cached_property
+    def head(self) -> Rows:
+        """Enough of the first rows to hold the titles, the header and the start of the data."""
+        rows: Rows = []
+        size = 0
+        for row in self._each_row():
+            rows.append(row)
+            size += len(row)
+            if len(rows) == _HEAD_ROWS or (size > _HEAD_CELLS and len(rows) >= _FEWEST_HEAD_ROWS):
+                break
+        return rows
+
+    @cached_property
+    def rows(self) -> Rows:
+        if self.cells is not None:
+            return self.cells
+        size = self.text.count(self.separator.encode()) + 4 * self.text.count(b"\n")
+        within(self.origin, size, MAX_SHEET_CELLS, "cells in a file with uneven rows")
+        return list(self._each_row())
+
+    def _each_row(self) -> Iterator[list[str]]:
+        if self.cells is not None:
+            yield from self.cells
+            return
+        lines = io.TextIOWrapper(io.BytesIO(self.text), "utf-8", newline="")
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        start = 1
+        try:
+            for row in reader:
+                if reader.line_num > start and any(self._holds_rows(cell) for cell in row):
+                    raise csv.Error
+                within(self.origin, len(row), MAX_TEXT_COLUMNS, "columns")
+                start = reader.line_num + 1
+                yield [cell.strip() for cell in row]
+        except csv.Error:
+            raise InputError(
+                f"{self.origin}, line {start}: a cell never ends. Close its quotation mark, or "
+                "save the file again as CSV."
+            ) from None
+
+    def _holds_rows(self, cell: str) -> bool:
+        """Whether a stray quotation mark has swallowed the rows after it."""
+        return bool(re.search(rf"\n[^\n]*\d[^\n]*{re.escape(self.separator)}[-+]?[\d.]", cell))
+
+
+def read_grids(data: bytes, origin: str, encoding: str | None) -> list[Grid]:
+    """Every sheet of a workbook, or the one of any other file."""
+    if is_workbook(data):
+        sheets = read_sheets(data, origin)
+        return [
+            Grid(origin if len(sheets) == 1 else f"{origin} [{name}]", name, rows)
+            for name, rows in sheets.items()
+        ]
+    text, guessed = _as_utf8(data, origin, encoding)
+    if _MARKUP.match(text):
+        return [Grid(origin, cells=_table_rows(text.decode(), origin), text=text)]
+    if b"\n" not in text[:1_000_000]:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    within(origin, text.count(b"\n"), MAX_ROWS, "rows")
+    return [Grid(origin, text=text, separator=_separator(text), guessed_encoding=guessed)]
+
+
+def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, str | None]:
+    """The text, and the code page if that had to be guessed."""
+    try:
+        if encoding:
+            return data.decode(encoding).removeprefix("\ufeff").encode(), None
+        if b"\0" not in data[:2]:
+            return data if data.isascii() else data.decode("utf-8-sig").encode(), None
+    except UnicodeError:
+        pass
+    from charset_normalizer import from_bytes
+
+    match = (
+        None if encoding else from_bytes(data, cp_isolation=_LEGACY_ENCODINGS, threshold=1).best()
+    )
+    if match is None or "\0\0" in str(match)[:1000]:
+        raise InputError(
+            f"{origin}: this is not text, Parquet or a workbook that can be read. "
+            "Save it as UTF-8 CSV, or set `encoding`."
+        )
+    return str(match).encode(), None if "utf" in match.encoding else match.encoding
+
+
+def _separator(text: bytes) -> str:
+    if stated := re.match(rb'(?i)"?sep=([\t -~])', text):
+        return stated[1].decode()
+    lines = re.sub(rb'"[^"\n]*"', b"", text[:200_000]).splitlines()[:_HEAD_ROWS]
+    marks = Counter({mark: sum(mark.encode() in line for line in lines) for mark in ",\t;|"})
+    likeliest, most = marks.most_common(1)[0]
+    # Commas are in every line of a file with decimal commas too.
+    return next((mark for mark in "\t;" if marks[mark] > 0.6 * most), likeliest)
+
+
+def _table_rows(page: str, origin: str) -> Rows:
+    """The rows of all the page's tables; a cell that spans columns is padded with blanks."""
+    rows: Rows = []
+    size = 0
+    for markup in re.split(r"(?i)<tr\b[^<>]*>", page)[1:]:
+        parts = re.split(r"(?i)<t[dh]\b([^<>]*)>", re.split(r"(?i)</tr", markup, maxsplit=1)[0])
+        row: list[str] = []
+        for attributes, content in zip(parts[1::2], parts[2::2], strict=True):
+            if "hidden" not in attributes:
+                span = re.search(r"(?i)colspan\W{1,3}(\d{1,2})", attributes)
+                row.append(" ".join(html.unescape(re.sub(r"<[^<>]*>", "", content)).split()))
+                row.extend([""] * (int(span[1]) - 1 if span else 0))
+        size += len(row) + 1
+        within(origin, size, MAX_SHEET_CELLS, "cells")
+        rows.append(row)
+    return rows

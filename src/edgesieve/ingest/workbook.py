@@ -1,0 +1,71 @@
+"""Excel workbooks, checked for size before they are unpacked."""
+
+import io
+import re
+import zipfile
+import zlib
+
+import polars as pl
+
+from edgesieve.errors import InputError
+from edgesieve.ingest.faults import MAX_SHEET_CELLS, within
+from edgesieve.ingest.files import unpacked_limit
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
+    """The visible sheets as text. A cell that holds an error is blank."""
+    import fastexcel
+
+    try:
+        if data.startswith(_ZIP):
+            _check_size(data, origin)
+        book = fastexcel.read_excel(data)
+        sheets = {}
+        for name in book.sheet_names:
+            text = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            if text.visible == "visible" and text.height:
+                exact = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float")
+                sheets[name] = _rows(text.to_polars(), exact.to_polars())
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError(
+            f"{origin}: this workbook is damaged or has a password, or is another kind of archive. "
+            "Save it again as .xlsx or CSV."
+        ) from None
+    if not sheets:
+        raise InputError(f"{origin}: the workbook is empty. Export it again.")
+    return sheets
+
+
+def _rows(text: pl.DataFrame, exact: pl.DataFrame) -> list[list[str]]:
+    """The reader rounds numbers when it gives them as text; put their digits back."""
+    cells, numbers = pl.concat(text.get_columns()), pl.concat(exact.get_columns())
+    rounded = (cells.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    flat = (
+        numbers.cast(pl.String).zip_with(rounded, cells).fill_null("").str.strip_chars().to_list()
+    )
+    return [flat[row :: text.height] for row in range(text.height)]
+
+
+def _check_size(data: bytes, origin: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        within(origin, size, unpacked_limit(len(data)), "bytes, once unpacked, for its size")
+        cells = 0
+        for member in archive.infolist():
+            with archive.open(member) as file:  # fails if it is longer than it claims to be
+                content = file.read(member.file_size + 1)
+            # A sheet is laid out in full, however few of its cells are filled.
+            rows = map(int, set(re.findall(rb' r="[A-Z]*(\d{1,9})"', content)))
+            columns = map(_column_number, set(re.findall(rb' r="([A-Z]{1,4})\d', content)))
+            cells += max(rows, default=0) * max(columns, default=0)
+            within(origin, cells, MAX_SHEET_CELLS, "cells")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
