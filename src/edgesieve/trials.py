@@ -25,7 +25,7 @@ def require_trials(settings: Settings) -> None:
 
 
 def count_trials(universe: Universe, settings: Settings, vanished: tuple[str, ...] = ()) -> Trials:
-    """`vanished` names strategies of earlier runs that are gone from the input; they still count."""
+    """`vanished` names strategies of earlier runs that are gone from the input."""
     require_trials(settings)
     if isinstance(settings.trials, Path):
         raise InputError(f"`trials` = {settings.trials}: give a whole number or `all`.")

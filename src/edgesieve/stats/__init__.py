@@ -4,32 +4,64 @@ Matrices are periods x strategies, with NaN where there is no observation. Sharp
 period unless a name or docstring says annual, and kurtosis is raw.
 """
 
-from edgesieve.stats.bootstrap import block_length, resample
-from edgesieve.stats.cscv import pbo, split_count
-from edgesieve.stats.deflation import dsr, effective_trials, expected_max
-from edgesieve.stats.describe import moments
-from edgesieve.stats.harvey_liu import adjust_pvalues, haircut
-from edgesieve.stats.performance import annual_return, drawdown, equity_curve
-from edgesieve.stats.resampled import stability
-from edgesieve.stats.sharpe import annualisation, min_track_record, psr, sharpe_variance
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from edgesieve.stats.bootstrap import block_length, resample
+    from edgesieve.stats.cscv import pbo, split_count
+    from edgesieve.stats.decay import sharpe_decay
+    from edgesieve.stats.deflation import dsr, effective_trials, expected_max
+    from edgesieve.stats.describe import moments
+    from edgesieve.stats.fragility import record_checks
+    from edgesieve.stats.harvey_liu import adjust_pvalues, haircut, implied_sharpe, sharpe_pvalue
+    from edgesieve.stats.lengths import max_trials, min_backtest_length
+    from edgesieve.stats.no_skill import best_quantile, best_tail, luck, max_of_normals
+    from edgesieve.stats.noise_pbo import pbo_band
+    from edgesieve.stats.performance import annual_return, drawdown, equity_curve
+    from edgesieve.stats.resampled import stability
+    from edgesieve.stats.sharpe import annualisation, min_track_record, psr, sharpe_variance
+    from edgesieve.stats.snooping import reality_check, romano_wolf, snooping_tests, spa
+    from edgesieve.stats.surface import plateau
+    from edgesieve.stats.unseen import profit_hurdle, simulated_haircut, unseen_parameters
 
 __all__ = [
-    "adjust_pvalues",
-    "annual_return",
-    "annualisation",
-    "block_length",
-    "drawdown",
-    "dsr",
-    "effective_trials",
-    "equity_curve",
-    "expected_max",
-    "haircut",
-    "min_track_record",
-    "moments",
-    "pbo",
-    "psr",
-    "resample",
-    "sharpe_variance",
-    "split_count",
-    "stability",
-]
+    "adjust_pvalues", "annual_return", "annualisation", "best_quantile", "best_tail",
+    "block_length", "drawdown", "dsr", "effective_trials", "equity_curve", "expected_max",
+    "haircut", "implied_sharpe", "luck", "max_of_normals", "max_trials", "min_backtest_length",
+    "min_track_record", "moments", "pbo", "pbo_band", "plateau", "profit_hurdle", "psr",
+    "reality_check", "record_checks", "resample", "romano_wolf", "sharpe_decay", "sharpe_pvalue",
+    "sharpe_variance", "simulated_haircut", "snooping_tests", "spa", "split_count", "stability",
+    "unseen_parameters",
+]  # fmt: skip
+
+# A module is imported when one of its names is first used, so a command loads only what it needs.
+_MODULES = {
+    "bootstrap": ("block_length", "resample"),
+    "cscv": ("pbo", "split_count"),
+    "decay": ("sharpe_decay",),
+    "deflation": ("dsr", "effective_trials", "expected_max"),
+    "describe": ("moments",),
+    "fragility": ("record_checks",),
+    "harvey_liu": ("adjust_pvalues", "haircut", "implied_sharpe", "sharpe_pvalue"),
+    "lengths": ("max_trials", "min_backtest_length"),
+    "no_skill": ("best_quantile", "best_tail", "luck", "max_of_normals"),
+    "noise_pbo": ("pbo_band",),
+    "performance": ("annual_return", "drawdown", "equity_curve"),
+    "resampled": ("stability",),
+    "sharpe": ("annualisation", "min_track_record", "psr", "sharpe_variance"),
+    "snooping": ("reality_check", "romano_wolf", "snooping_tests", "spa"),
+    "surface": ("plateau",),
+    "unseen": ("profit_hurdle", "simulated_haircut", "unseen_parameters"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'edgesieve.stats' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,184 @@
+"""Does any strategy beat a benchmark, given the search, and which ones?
+
+White's Reality Check (2000), Hansen's test of superior predictive ability (2005) and Romano and
+Wolf's stepdown (2005), all from one stationary bootstrap. They see only the strategies that they
+are given: survivors of a larger search fool them.
+
+NaN is no observation: each strategy is judged on the periods that it shares with the benchmark.
+A standard error is the deviation of the bootstrap's means. Unlike in Hansen's paper, each sample
+is studentised again by its own deviation, without which short or skewed records pass too often.
+A p-value counts the data as one more sample, so it is never zero.
+"""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from edgesieve.arrays import Floats, Ints
+from edgesieve.errors import InputError
+from edgesieve.stats.bootstrap import Resamples, resample
+from edgesieve.stats.describe import NO_VARIANCE, centre, column_dot
+from edgesieve.stats.parallel import CHUNK, Panel, as_panel
+
+MIN_OBSERVATIONS = 12
+MAX_CELLS = 250_000_000  # samples x strategies
+
+Singles: TypeAlias = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class RealityCheck:
+    """Not studentised, so the most volatile strategies decide it."""
+
+    p_value: float
+    best: int  # the column with the highest mean times the root of its length
+
+
+@dataclass(frozen=True)
+class SuperiorAbility:
+    p_value: float  # Hansen's consistent one
+    lower: float
+    upper: float
+    best: int  # the column with the highest t-ratio
+
+
+@dataclass(frozen=True)
+class Stepdown:
+    """One value for each strategy. One that cannot be tested has a t-ratio of NaN and p = 1."""
+
+    p_values: Floats = field(repr=False)  # adjusted for the family-wise error rate
+    t_ratios: Floats = field(repr=False)
+
+    def superior(self, alpha: float = 0.05) -> Ints:
+        """The columns that beat the benchmark at this level, strongest first."""
+        order = np.argsort(-self.t_ratios, kind="stable")
+        return order[self.p_values[order] <= alpha]
+
+
+@dataclass(frozen=True)
+class Snooping:
+    reality_check: RealityCheck
+    spa: SuperiorAbility
+    romano_wolf: Stepdown
+
+
+def snooping_tests(
+    matrix: ArrayLike | Panel,
+    benchmark: ArrayLike = 0.0,
+    *,
+    samples: int | Resamples = 1000,
+    seed: int = 0,
+) -> Snooping:
+    """All three tests of periods x strategies, for the cost of one.
+
+    `benchmark` is a number or a return for each period. `samples` is how many to draw, or the
+    result of `resample`.
+    """
+    panel, level = as_panel(matrix), np.asarray(benchmark, dtype=float).reshape(-1, 1)
+    if len(level) not in (1, panel.periods):
+        raise InputError(f"Give the benchmark as one number, or as {panel.periods:,} returns.")
+    drawn = len(samples.counts) if isinstance(samples, Resamples) else samples
+    if drawn < 2 or drawn * panel.strategies > MAX_CELLS:
+        raise InputError(f"Give from 2 to {MAX_CELLS // panel.strategies:,} bootstrap samples.")
+    if not isinstance(samples, Resamples):
+        samples = resample(panel, samples, seed=seed)
+    parts = panel.map(partial(_studentise, level=level, counts=samples.counts))
+    scaled_mean = np.concatenate([part.scaled_mean for part in parts])
+    t_ratio = np.concatenate([part.t_ratio for part in parts])
+    if np.isnan(t_ratio).all():
+        raise InputError(
+            f"No strategy has {MIN_OBSERVATIONS} observations that vary against the benchmark. "
+            "Give longer records."
+        )
+    white, *hansen = np.max([part.maxima for part in parts], axis=0)
+    statistic = max(np.nanmax(t_ratio), 0.0)
+    lower, consistent, upper = (_share(np.maximum(best, 0) >= statistic).item() for best in hansen)
+    return Snooping(
+        RealityCheck(
+            _share(white >= np.nanmax(scaled_mean)).item(), int(np.nanargmax(scaled_mean))
+        ),
+        SuperiorAbility(consistent, lower, upper, int(np.nanargmax(t_ratio))),
+        Stepdown(_step_down(t_ratio, [row for part in parts for row in part.null]), t_ratio),
+    )
+
+
+def reality_check(
+    matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
+) -> RealityCheck:
+    """White's test that no column of periods x strategies has a mean above the benchmark's."""
+    return snooping_tests(matrix, benchmark, samples=samples, seed=seed).reality_check
+
+
+def spa(
+    matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
+) -> SuperiorAbility:
+    """Hansen's test of the same, which volatile and hopeless strategies do not blunt."""
+    return snooping_tests(matrix, benchmark, samples=samples, seed=seed).spa
+
+
+def romano_wolf(
+    matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
+) -> Stepdown:
+    """Which columns beat the benchmark, holding the chance of any false claim to the level."""
+    return snooping_tests(matrix, benchmark, samples=samples, seed=seed).romano_wolf
+
+
+class _Studentised(NamedTuple):
+    """Of one chunk of strategies."""
+
+    scaled_mean: Floats
+    t_ratio: Floats
+    maxima: Floats  # 4 x samples: White's, then Hansen's lower, consistent and upper
+    null: Singles  # strategies x samples: t-ratios about the sample mean
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _studentise(values: Floats, *, level: Floats, counts: NDArray[np.uint16]) -> _Studentised:
+    centred, observed, mean = centre(values - level if level.any() else values)
+    if not np.isfinite(mean).all():
+        raise InputError("The returns hold an infinity. Use NaN where there is no observation.")
+    length = observed.sum(0)
+    deviation = np.sqrt(column_dot(centred, centred) / length)
+    testable = (length >= MIN_OBSERVATIONS) & (deviation > NO_VARIANCE * np.abs(mean))
+    # In units of its own deviation, a record loses nothing that matters to single precision.
+    units = (centred.T * np.where(testable, 1 / deviation, 0.0)[:, None]).astype(np.float32)
+    weights, usual = counts.T.astype(np.float32), length[:, None].astype(np.float32)
+    drawn = usual if observed.all() else np.maximum(observed.T.astype(np.float32) @ weights, 1)
+    shift = units @ weights / drawn
+    variance = np.square(units, out=units) @ weights / drawn - shift**2
+    variance[variance < 1e-5] = 1.0  # a flat sample has no deviation of its own
+    shift *= np.sqrt(drawn)
+    error = np.sqrt(np.vecdot(shift, shift) / len(counts))[:, None]
+    testable &= error[:, 0] > 0
+    scaled_mean = np.where(testable, mean * np.sqrt(length), np.nan)
+    t_ratio = scaled_mean / deviation / error[:, 0]
+
+    sample_deviation = np.sqrt(variance, out=variance)
+    null = shift / error / sample_deviation
+    null[~testable] = shift[~testable] = -np.inf
+    white = (shift * np.where(testable, deviation, 1.0)[:, None]).max(0)
+    # A loser keeps its negative mean: any loser for the lower bound, else only a hopeless one.
+    hopeless = t_ratio < -np.sqrt(2 * np.log(np.log(length)))
+    kept = null + np.fmin(t_ratio, 0.0).astype(np.float32)[:, None] / sample_deviation
+    consistent = np.where(hopeless[:, None], kept, null)
+    maxima = np.array([white, kept.max(0), consistent.max(0), null.max(0)])
+    return _Studentised(scaled_mean, t_ratio, maxima, null)
+
+
+def _step_down(t_ratio: Floats, null: list[Singles]) -> Floats:
+    """Each t-ratio faces the samples' maximum over its own strategy and all weaker ones."""
+    order = np.argsort(t_ratio, kind="stable")[: np.count_nonzero(~np.isnan(t_ratio))]
+    p_values, weaker = np.ones(len(t_ratio)), np.full_like(null[0], -np.inf)
+    for start in range(0, len(order), CHUNK):
+        some = order[start : start + CHUNK]
+        maxima = np.array([weaker := np.maximum(weaker, null[strategy]) for strategy in some])
+        p_values[some] = _share(maxima >= t_ratio[some, None])
+    p_values[order[::-1]] = np.maximum.accumulate(p_values[order[::-1]])
+    return p_values
+
+
+def _share(exceeds: NDArray[np.bool_]) -> Floats:
+    return np.asarray((np.count_nonzero(exceeds, axis=-1) + 1) / (exceeds.shape[-1] + 1))
