@@ -1,5 +1,6 @@
 """From records and a roster to the universe."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -51,7 +52,7 @@ def assemble(records: Records, roster: Roster | None, settings: Reading) -> Univ
         combine.split_evidence(block, np.array([place[name] for name in block.names]), starts)
         for block in records.blocks
     ]
-    notes += _unsettled(parts, settled.to_numpy())
+    notes += _undated(parts, table, settled.to_numpy())
     deciding = [part.block for part in parts if part.usable.any()] or records.blocks
     if len({block.compounds for block in deciding}) > 1:
         notes.append(_mixed_units(deciding))
@@ -71,20 +72,25 @@ def assemble(records: Records, roster: Roster | None, settings: Reading) -> Univ
     return replace(universe, findings=findings.in_order(notes), sources=ordered)
 
 
-def _unsettled(parts: list[combine.Part], settled: Bools) -> list[Finding]:
-    return [
-        Finding(
+def _undated(parts: list[combine.Part], table: pl.DataFrame, settled: Bools) -> Iterator[Finding]:
+    exports = [part for part in parts if part.block.is_export and not settled[part.columns].all()]
+    if exports:
+        columns = np.concatenate([part.columns for part in exports])
+        names = sorted(table["strategy"].gather(columns[~settled[columns]]))
+        yield Finding(
             "incubation_start",
-            f"{part.block.origin}: a {part.block.format} export usually holds the backtest too, so "
-            f"a selection needs an `incubation_start` for {name}: a date, or all, as a setting or "
-            "in the roster.",
-            name,
+            f"{listing(sorted(part.block.origin for part in exports))}: a platform's export "
+            "usually holds the backtest too, so a selection needs an `incubation_start` for "
+            f"{listing(names, 10)}: a date, or all, as a setting or in the roster.",
         )
-        for part in parts
-        if part.block.is_export
-        for name, column in zip(part.block.names, part.columns, strict=True)
-        if not settled[column]
-    ]
+    blank = table.filter(pl.col("excluded").is_not_null(), status="candidate")["strategy"]
+    if len(blank):
+        yield Finding(
+            "no_start",
+            f"The roster gives no `incubation_start` for {listing(blank.to_list())}, so "
+            f"{'it is' if len(blank) == 1 else 'they are'} excluded.",
+            blank[0] if len(blank) == 1 else None,
+        )
 
 
 def _mixed_units(blocks: list[Block]) -> Finding:

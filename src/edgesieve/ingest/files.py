@@ -15,7 +15,6 @@ from edgesieve.ingest.words import tidy
 from edgesieve.settings.reading import Reading
 
 _SUFFIX = re.compile(r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?)(\.gz)?$")
-_ROSTER = re.compile(r"(?i)roster\.\w+")
 # Any packed file may unpack to the first; past that, to so many times its size.
 _ALWAYS_UNPACKED_BYTES = 64 * 10**6
 _MAX_PACKING_RATIO = 200
@@ -40,7 +39,7 @@ def data_files(settings: Reading) -> dict[Path, list[Path]]:
     skipped = {path.resolve() for path in others if isinstance(path, Path)}
 
     def wanted(path: Path) -> bool:
-        hidden = path.name.startswith((".", "~$")) or _ROSTER.fullmatch(path.name)
+        hidden = path.name.startswith((".", "~$")) or is_roster(path)
         return not hidden and path.resolve() not in skipped
 
     def inside(folder: Path) -> list[Path]:
@@ -64,6 +63,10 @@ def data_files(settings: Reading) -> dict[Path, list[Path]]:
             ]
     within("inputs", sum(map(len, found.values())), MAX_FILES, "files")
     return found
+
+
+def is_roster(path: Path) -> bool:
+    return _SUFFIX.sub("", path.name).lower() == "roster" != path.name.lower()
 
 
 def _matches(pattern: Path) -> list[Path]:

@@ -16,7 +16,16 @@ from edgesieve.universe import Finding, Universe, is_stale
 # The gravest first; other kinds follow.
 _ORDER = (
     *("incubation_start", "mixed_units", "risk_free", "cumulative", "mixed_currency", "stale"),
-    *("not_in_data", "not_in_roster", "outlier", "mixed_frequency", "gap", "duplicate", "idle"),
+    *(
+        "no_start",
+        "not_in_data",
+        "not_in_roster",
+        "outlier",
+        "mixed_frequency",
+        "gap",
+        "duplicate",
+        "idle",
+    ),
 )
 _MOST_OF_A_KIND = 200
 _LONGEST_CLOSURE_DAYS = 14

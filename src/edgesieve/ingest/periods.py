@@ -77,7 +77,7 @@ def period_starts(dates: Dates, per_year: int) -> Dates:
         sessions: Dates = np.busday_offset(dates, 0, roll="forward")
         return sessions
     if per_year == 52:
-        return dates - weekdays(dates).astype("timedelta64[D]")
+        return np.array(dates.astype(np.int64) - weekdays(dates), "datetime64[D]")
     if per_year == 365:
         return dates
     months = dates.astype("datetime64[M]").astype(int)

@@ -43,9 +43,14 @@ def read_records(settings: Reading, data: Any = None, *, with_open: bool = False
     if isinstance(data, str | os.PathLike):
         settings, data = settings.model_copy(update={"inputs": (Path(data),)}), None
     if data is None:
-        records = _read_files(settings, faults, with_open)
+        records = read_files(settings, faults, with_open=with_open)
     else:
         records = Records([read_table(from_frame(data, "the data"), settings)], [], [])
+    return interpret(records, settings, faults)
+
+
+def interpret(records: Records, settings: Reading, faults: Faults) -> Records:
+    """Settle each block's frequency, unit and calendar. Raises the faults so far with its own."""
     blocks = []
     for block in records.blocks:
         with faults.gather():
@@ -84,7 +89,8 @@ def _on_calendars(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _read_files(settings: Reading, faults: Faults, with_open: bool) -> Records:
+def read_files(settings: Reading, faults: Faults, *, with_open: bool = False) -> Records:
+    """The numbers as they stand in the files. A file that cannot be read adds to `faults`."""
     if not settings.inputs:
         raise InputError("There is no input. Give a file, a folder or a glob, or set `inputs`.")
     found = data_files(settings)

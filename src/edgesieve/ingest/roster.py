@@ -14,12 +14,13 @@ from edgesieve.ingest.sheet import Sheet, read_sheet
 from edgesieve.ingest.words import TOTALS, folded
 from edgesieve.schemas.roster import COLUMNS, plain_roster
 from edgesieve.settings.reading import Format, Reading
-from edgesieve.text import count, listing, printable
+from edgesieve.text import listing, printable
 from edgesieve.universe import Finding, Source
 
 _NAME_HEADERS = ("strategy", "strategy_name", "name")
 _YES, _NO = ["true", "yes", "y", "x", "1", "wahr"], ["false", "no", "n", "0", "falsch"]
 _MOST_MISMATCHES = 25  # that are reported one by one
+_MOST_COMPARED = 5_000  # names, in the search for a near match
 _REMEDIES = {
     "strategy": "the name is blank or repeated. Give each strategy one row.",
     "status": "`status` is {value}. Give candidate, retired or benchmark.",
@@ -53,6 +54,8 @@ def read_roster(source: Any, settings: Reading) -> Roster:
             with faults.gather():
                 columns += _typed(sheet, column)
     known = pl.DataFrame(columns)
+    if settings.incubation_start and "all" in known and _is_unfilled(known):
+        known = known.drop("incubation_start", "all")
     faults += _validate(known, sheet)
     faults.stop()
     others = {
@@ -63,6 +66,11 @@ def read_roster(source: Any, settings: Reading) -> Roster:
         if column not in COLUMNS and column != name
     }
     return Roster(known, others, Source(str(source), sheet.sha256) if sheet.sha256 else None)
+
+
+def _is_unfilled(known: pl.DataFrame) -> bool:
+    """Whether `incubation_start` is as blank as `edgesieve init` left it."""
+    return known["incubation_start"].is_null().all() and not known["all"].any()
 
 
 def _refuse_misspelt_headers(sheet: Sheet) -> None:
@@ -164,14 +172,20 @@ def match(roster: Roster, names: list[str]) -> tuple[Roster, list[str], list[Fin
 
 
 def _mismatches(kind: str, names: list[str], problem: str, others: list[str]) -> list[Finding]:
-    findings = []
+    """One finding for each name with a near match, and one for the rest together."""
+    findings, rest = [], []
+    spellings = {folded(other): other for other in others[:_MOST_COMPARED]}
     for name in names[:_MOST_MISMATCHES]:
-        near = difflib.get_close_matches(name, others[:5000], 1, 0.5)
-        hint = f"; the nearest match is {quote(near[0])}" if near else ""
-        findings.append(Finding(kind, f"{name} is {problem}{hint}.", name))
-    if rest := names[_MOST_MISMATCHES:]:
-        more = count(len(rest), "more name is", "more names are")
-        findings.append(Finding(kind, f"{more} {problem}: {listing(rest)}."))
+        if near := difflib.get_close_matches(folded(name), spellings, 1, 0.5):
+            hint = f"the nearest match is {quote(spellings[near[0]])}"
+            findings.append(Finding(kind, f"{name} is {problem}; {hint}.", name))
+        else:
+            rest.append(name)
+    rest += names[_MOST_MISMATCHES:]
+    if len(rest) == 1:
+        findings.append(Finding(kind, f"{rest[0]} is {problem}.", rest[0]))
+    elif rest:
+        findings.append(Finding(kind, f"{listing(rest, 10)} are {problem}."))
     return findings
 
 

@@ -35,16 +35,16 @@ def convert(block: Block, columns: Bools) -> None:
             f"{block.origin}: the values have a % sign, but `unit` is {block.unit}. "
             "Remove the signs, or change `unit`."
         )
+    if block.unit in (None, "return", "percent") and block.trades is None:
+        _drop_missing_codes(block)
     if block.unit is None:
         _infer(block, columns & ~signed)
     if block.unit in ("equity", "cumulative_pnl"):
         _from_levels(block)
-    elif block.unit != "pnl":
-        _drop_missing_codes(block)
-        if block.unit == "percent" or signed.any():
-            block.values /= np.where(signed | (block.unit == "percent"), 100, 1)
-            block.update(block.dates, block.values)
-            block.unit = "percent" if signed.all() else block.unit
+    elif block.unit == "percent" or signed.any():
+        block.values /= np.where(signed | (block.unit == "percent"), 100, 1)
+        block.update(block.dates, block.values)
+        block.unit = "percent" if signed.all() else block.unit
 
 
 def looks_cumulative(profile: Profile) -> Bools:

@@ -1,0 +1,64 @@
+"""What was understood of each strategy, and what looks wrong."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from edgesieve.arrays import Floats
+from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
+from edgesieve.ingest.block import Block
+from edgesieve.ingest.periods import FREQUENCIES
+from edgesieve.ingest.profile import by_column, zeroed
+from edgesieve.settings.reading import Reading
+
+
+def overview(settings: Reading) -> dict[str, Any]:
+    """The document that `edgesieve check --json` prints.
+
+    A strategy's figures cover its whole record, at its own frequency and after the cost settings.
+    `evidence` counts the periods that a selection would use.
+    """
+    records, roster = read_inputs(settings, None, None)
+    read = {row["strategy"]: row for block in records.blocks for row in _describe(block)}
+    universe = assemble(records, roster, settings)
+    evidence = by_column(universe.values, lambda chunk: (~np.isnan(chunk)).sum(0)).tolist()
+    blank = dict.fromkeys(next(iter(read.values()))) | {"observations": 0}
+    listed = universe.roster.select("strategy", "status", "incubation_start").rows()
+    strategies = [
+        read.get(name, blank | {"strategy": name})
+        | {"status": status, "incubation_start": start and str(start), "evidence": periods}
+        for (name, status, start), periods in zip(listed, evidence, strict=True)
+    ]
+    findings = [asdict(found) | {"stops": found.kind in STOPS} for found in universe.findings]
+    return {
+        "format": 1,
+        "unit": universe.unit,
+        "periods_per_year": universe.periods_per_year,
+        "strategies": strategies,
+        "findings": findings,
+    }
+
+
+def _describe(block: Block) -> Iterator[dict[str, Any]]:
+    def total(chunk: Floats) -> Any:
+        return (1 + zeroed(chunk)).prod(0) - 1 if block.compounds else zeroed(chunk).sum(0)
+
+    profile = block.profile()
+    with np.errstate(over="ignore", invalid="ignore"):
+        totals = by_column(block.values, total)
+    for column, name in enumerate(block.names):
+        observations = int(profile.count[column])
+        known = observations and np.isfinite(totals[column])
+        yield {
+            "strategy": name,
+            "file": block.origin,
+            "format": block.format,
+            "unit": block.unit,
+            "frequency": FREQUENCIES[block.per_year],
+            "first": str(profile.dates[profile.first[column]]) if observations else None,
+            "last": str(profile.dates[profile.last[column]]) if observations else None,
+            "observations": observations,
+            "total": round(float(totals[column]), 10) if known else None,
+        }
