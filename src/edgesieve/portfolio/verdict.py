@@ -12,7 +12,7 @@ WORTHWHILE_SHARPE = 0.2  # a portfolio "has an edge" if its true annual Sharpe r
 # Monthly reruns are repeated looks at the same luck, so "strong" takes more than the usual 95%.
 STRONG = 0.98
 WEAK = 0.5
-FIRST_STEP = 0.25  # deployed at the threshold of "weak"
+WEAK_DEPLOYS = (0.3, 0.8)  # from the least to the most evidence that is still "weak"
 
 
 def edge_probability(sharpe_draws: Floats) -> float:
@@ -21,7 +21,9 @@ def edge_probability(sharpe_draws: Floats) -> float:
 
 def appetite(probability: float) -> float:
     """The share of capital to deploy: none below even odds, and all only on strong evidence."""
-    return float(np.interp(probability, [WEAK, STRONG], [FIRST_STEP, 1.0], left=0.0))
+    if probability >= STRONG:
+        return 1.0
+    return float(np.interp(probability, [WEAK, STRONG], WEAK_DEPLOYS, left=0.0))
 
 
 def verdict(probability: float) -> Verdict:

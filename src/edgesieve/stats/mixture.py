@@ -1,8 +1,8 @@
 """The Bayesian model: each idea either has no edge or a true Sharpe ratio drawn from a normal.
 
 The share of real ideas, their mean and spread, a shock that all records share and the scale of the
-noise are unknown, and are integrated out by adaptive importance sampling. Before the data, it is
-as likely as not that no idea at all has an edge. All ratios here are annual.
+noise are unknown, and are integrated out by adaptive importance sampling. Before the data, the
+chance that no idea at all has an edge is `NO_EDGE`. All ratios here are annual.
 """
 
 from dataclasses import dataclass, fields
@@ -15,6 +15,7 @@ from edgesieve.stats.clustering import Clusters
 from edgesieve.stats.correlation import Dependence
 from edgesieve.stats.survival import Population, Survivors
 
+NO_EDGE = 0.4
 MOST_IDEAS = 300  # past these, by t-ratio, an idea enters only as having been worse
 DRAWS_PER_ROUND = 384
 MOST_ROUNDS = 8
@@ -102,7 +103,7 @@ def posterior(ideas: Ideas, discarded: int, shared: Dependence, *, seed: int = 0
     (plain, plain_weight), (edged, edged_weight) = (
         _sample(survivors, shared, rng, dimensions) for dimensions in (3, 6)
     )
-    log_weight = np.concatenate([plain_weight, edged_weight])
+    log_weight = np.append(plain_weight + np.log(NO_EDGE), edged_weight + np.log1p(-NO_EDGE))
     weight = np.exp(log_weight - logsumexp(log_weight))
     both = [_population(draws, shared) for draws in (plain, edged)]
     joined = [
@@ -120,7 +121,7 @@ def _population(draws: Floats, shared: Dependence) -> Population:
     """The priors, as functions of standard normals. With three columns, nothing has an edge."""
     shock, scale, drag, *edge = draws.T[:, :, None]
     share, size, spread = edge or (np.full_like(shock, -np.inf), 0 * shock, 0 * shock)
-    mean = 0.9 * np.exp(0.55 * size)
+    mean = 1.15 * np.exp(0.5 * size)
     return Population(
         share=np.minimum(0.12 * np.exp(1.5 * share), 1.0),
         mean=mean,
