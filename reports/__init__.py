@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from edgesieve.reports.pdf import require_pdf
 
 if TYPE_CHECKING:
+    from edgesieve.replay import Replay
     from edgesieve.result import Selection
     from edgesieve.universe import Source
 
-__all__ = ["require_pdf", "write_report"]
+__all__ = ["require_pdf", "write_replay_report", "write_report"]
 
 
 def write_report(
@@ -22,11 +23,18 @@ def write_report(
     *,
     history: Any = None,
     audit: Any = None,
-    replay: Any = None,
+    replay: "Replay | None" = None,
     sources: Sequence["Source"] = (),
 ) -> Path:
     """Write `report.html` and `report.pdf` into the folder, and return the PDF's path."""
-    from edgesieve.reports.document import publish
+    from edgesieve.reports.document import publish, selection_html
 
-    parts = {"history": history, "audit": audit, "replay": replay, "sources": sources}
-    return publish("report", Path(folder), selection=selection, **parts)
+    html = selection_html(selection, history=history, audit=audit, replay=replay, sources=sources)
+    return publish(html, Path(folder), "report")
+
+
+def write_replay_report(replay: "Replay", folder: str | Path) -> Path:
+    """Write `replay.html` and `replay.pdf` into the folder, and return the PDF's path."""
+    from edgesieve.reports.document import publish, render
+
+    return publish(render("replay_report", replay=replay), Path(folder), "replay")

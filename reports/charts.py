@@ -17,6 +17,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
+import numpy as np
 from markupsafe import Markup
 from matplotlib import rcsetup, style
 from matplotlib.axes import Axes
@@ -24,7 +25,8 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
+from numpy.typing import ArrayLike
 
 from edgesieve.reports.formats import brief, shorten
 
@@ -33,6 +35,8 @@ INK, MUTED, GREY, RULE = "#1b2430", "#5f6b7a", "#a9b2bd", "#e3e7ec"
 ACCENT, SOFT, TINT = "#17456e", "#6f9cc4", "#dce8f3"
 GOOD, WARN, BAD = "#1f7a5c", "#b7791f", "#b23a3a"
 SERIES = (ACCENT, WARN, GOOD, SOFT, "#7a5c99", BAD, MUTED, "#8a9a3b")
+# The reader's own fonts: none is shipped or fetched.
+FONTS = "Helvetica Neue, Arial, Liberation Sans, DejaVu Sans Condensed, sans-serif"
 
 
 class Size(NamedTuple):
@@ -115,7 +119,7 @@ def svg(size: Size, draw: Callable[[Axes], None]) -> Markup:
     drawing = re.sub(r'<g id="[^"]*"/>|(?<=<g) id="[^"]*"', "", drawing)
     drawing = re.sub(r'(<text style="[^"]*?)font-family:[^;"]*;?', r"\1", drawing)
     return Markup(
-        f'<svg class="chart" viewBox="0 0 {width:g} {height:g}" font-family="Report, sans-serif" '
+        f'<svg class="chart" viewBox="0 0 {width:g} {height:g}" font-family="{FONTS}" '
         f'stroke-linejoin="round">{drawing}'
     )
 
@@ -143,6 +147,29 @@ def legend(axes: Axes, columns: int = 6) -> None:
         columnspacing=1.0,
         labelcolor=MUTED,
     )
+
+
+def bars(axes: Axes, rows: ArrayLike, lengths: ArrayLike, **look: Any) -> None:
+    """Horizontal bars as one shape, which is drawn many times faster than a patch for each."""
+    corners = np.add.outer(rows, [-0.33, -0.33, 0.33, 0.33]).ravel()
+    shape = axes.fill(np.outer(np.asarray(lengths), [0, 1, 1, 0]).ravel(), corners, **look)
+    shape[0].sticky_edges.x.append(0)
+
+
+def dots(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
+    """A scatter as one line of tiny strokes with round ends, for the same reason."""
+    across = np.add.outer(x, [0, 1e-4 * np.ptp(np.asarray(x)) + 1e-9, np.nan]).ravel()
+    axes.plot(across, np.repeat(y, 3), lw=1.9, solid_capstyle="round", **look)
+
+
+def growth_axis(axes: Axes, growth: ArrayLike) -> None:
+    """For the growth of 1: a log scale where a linear one would hide the early years."""
+    low, high = np.min(growth), np.max(growth)
+    if low > 0 and high > 8 * low:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+        axes.minorticks_off()
+    money_axis(axes.yaxis)
 
 
 def percent_axis(axis: Axis) -> None:

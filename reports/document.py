@@ -3,13 +3,39 @@
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
+from markupsafe import Markup
 
-from edgesieve import __version__, text
-from edgesieve.reports import audit, formats, history, sizing
+from edgesieve import __version__, evidence, forecast, text, universe
+from edgesieve.portfolio import reasons, score, verdict
+from edgesieve.replay import outcome
+from edgesieve.reports import audit, charts, figures, formats, history, replay, sizing, views
 from edgesieve.reports.pdf import lay_out
+from edgesieve.result import Selection
+
+
+class Fit(NamedTuple):
+    """How much page one shows. What it leaves out stands in later sections."""
+
+    rows: int
+    warnings: int
+    chart: bool
+    points: float  # the font size
+
+
+# From the roomiest to the tightest.
+FITS = (
+    Fit(16, 4, True, 8.2),
+    Fit(16, 3, False, 8.2),
+    Fit(16, 3, False, 7.4),
+    Fit(10, 2, False, 7.4),
+    Fit(7, 2, False, 7.0),
+    Fit(4, 1, False, 6.4),
+    Fit(2, 1, False, 5.0),
+    Fit(1, 1, False, 3.0),
+)
 
 
 @cache
@@ -22,15 +48,44 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     filters = (text.number, text.percent, text.count, text.listing)
-    own = (formats.shorten, formats.money, formats.day, formats.month)
+    names = (formats.shorten, formats.clip, formats.file_name)
+    own = (*names, formats.chance, formats.money, formats.units, formats.day, formats.month)
     templates.filters |= {function.__name__: function for function in (*filters, *own)}
-    templates.globals["version"] = __version__
-    templates.globals["draw"] = SimpleNamespace(audit=audit, history=history, sizing=sizing)
+    templates.globals |= {
+        "version": __version__,
+        "fonts": charts.FONTS,
+        "views": views,
+        "draw": SimpleNamespace(
+            audit=audit, history=history, sizing=sizing, figures=figures, replay=replay
+        ),
+        # The text quotes cut-offs from the modules that apply them.
+        "rules": SimpleNamespace(
+            evidence=evidence,
+            forecast=forecast,
+            reasons=reasons,
+            replay=outcome,
+            score=score,
+            universe=universe,
+            verdict=verdict,
+        ),
+    }
     return templates
 
 
-def publish(name: str, folder: Path, **context: Any) -> Path:
-    html = environment().get_template(f"{name}.html.j2").render(context)
+def render(name: str, **context: Any) -> str:
+    return environment().get_template(f"{name}.html.j2").render(context)
+
+
+def selection_html(selection: Selection, **parts: Any) -> str:
+    """Page one is laid out alone, ever more tightly, until it is one page."""
+    for fit in FITS:
+        first = Markup(render("decision", selection=selection, fit=fit, **parts))
+        if len(lay_out(render("base", first=first)).pages) == 1:
+            break
+    return render("report", selection=selection, first=first, **parts)
+
+
+def publish(html: str, folder: Path, name: str) -> Path:
     document = lay_out(html)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.html").write_text(html, encoding="utf-8")

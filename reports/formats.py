@@ -2,8 +2,9 @@
 
 import math
 from datetime import date
+from pathlib import PureWindowsPath
 
-from edgesieve.text import UNDEFINED, number, printable
+from edgesieve.text import UNDEFINED, number, percent, printable
 
 
 def shorten(name: str, width: int = 32) -> str:
@@ -13,6 +14,17 @@ def shorten(name: str, width: int = 32) -> str:
         return name
     tail = width // 3
     return f"{name[: width - tail - 1]}\N{HORIZONTAL ELLIPSIS}{name[-tail:]}"
+
+
+def clip(sentence: str, width: int = 300) -> str:
+    """A sentence that may quote names or a user's note of any length."""
+    return shorten(" ".join(shorten(word, 48) for word in sentence.split()), width)
+
+
+def chance(value: float | None) -> str:
+    """A model's probability, which is never shown as a certainty."""
+    shown = percent(value)
+    return {"100%": ">99%", "0%": "<1%"}.get(shown, shown)
 
 
 def money(value: float | None) -> str:
@@ -38,3 +50,13 @@ def day(value: date | str | None) -> str:
 def month(value: date | str | None) -> str:
     """Dec 2026."""
     return day(value).split(" ", 1)[-1]
+
+
+def units(value: float | None) -> str:
+    """Contracts: 3, or 0.4 for a micro."""
+    return UNDEFINED if value is None else number(value, 4).rstrip("0").rstrip(".")
+
+
+def file_name(path: str) -> str:
+    """Without its folders, which are no business of a report's readers."""
+    return PureWindowsPath(path).name
