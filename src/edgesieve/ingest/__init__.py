@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
+from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
 from edgesieve.ingest.files import input_files
 from edgesieve.ingest.records import read_records
@@ -38,10 +39,17 @@ def read(path: Any, **settings: Any) -> pl.DataFrame:
     given = load_settings(
         settings.pop("config", None), **settings | {"inputs": path if is_path else None}
     )
-    frames = []
-    for block in read_records(given, None if is_path else path, with_open=True).blocks:
-        columns, rows = np.nonzero(~np.isnan(block.values.T))
-        names = pl.Series(block.names, dtype=pl.String).gather(columns)
-        values = block.values[rows, columns]
-        frames.append(pl.DataFrame({"date": block.dates[rows], "strategy": names, "value": values}))
-    return frames[0] if len(frames) == 1 else pl.concat(frames).sort("strategy", "date")
+    blocks = read_records(given, None if is_path else path, with_open=True).blocks
+    frame = pl.concat(map(_as_rows, blocks), rechunk=False)
+    return frame if len(blocks) == 1 else frame.sort("strategy", maintain_order=True)
+
+
+def _as_rows(block: Block) -> pl.DataFrame:
+    counts, values = block.profile().count, block.values.ravel(order="F")
+    days = np.tile(block.dates.astype(np.int32), len(counts))
+    if counts.sum() < len(values):
+        observed = ~np.isnan(values)
+        days, values = days[observed], values[observed]
+    columns = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
+    names = pl.Series(block.names, dtype=pl.String).gather(pl.Series(columns))
+    return pl.DataFrame({"date": pl.Series(days).cast(pl.Date), "strategy": names, "value": values})

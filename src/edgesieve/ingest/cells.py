@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Dates, Floats, Ints
+from edgesieve.arrays import Bools, Dates, Ints
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MOST_LINES, Faults, check_size, quote
 from edgesieve.ingest.numbers import Numbers, as_text, parse_numbers
+from edgesieve.ingest.profile import chunks
 from edgesieve.ingest.table import Table
 from edgesieve.ingest.words import folded
 from edgesieve.settings.reading import Reading
@@ -39,20 +40,14 @@ class Cells:
 
     def numbers(self) -> Numbers:
         """Rows x columns, column-major."""
-        frame, shape = self.table.frame, (len(self.table), len(self.columns))
-        types = frame.dtypes
-        text = [i for i, column in enumerate(self.columns) if not types[column].is_numeric()]
-        chosen = frame[:, list(self.columns)]
+        table, values = self.table, self.table.floats(self.columns)
+        text = [i for i, column in enumerate(self.columns) if not table.numeric[column]]
+        shape = values.shape
         if not text:
-            values = _matrix(chosen)
             nowhere = np.broadcast_to(False, shape)
             return Numbers(values, nowhere, nowhere)
-        flat = pl.concat([as_text(chosen.to_series(i)) for i in text])
-        found = parse_numbers(flat, self.table.origin, self.settings, self.table.separator)
-        if len(text) < shape[1]:
-            values = _matrix(chosen.with_columns(pl.nth(text).is_null().cast(pl.Float64)))
-        else:
-            values = np.empty(shape, order="F")
+        flat = pl.concat(map(as_text, table.select([self.columns[i] for i in text])))
+        found = parse_numbers(flat, table.origin, self.settings, table.separator)
         bad, percent = np.zeros(shape, bool, order="F"), np.zeros(shape, bool, order="F")
         for whole, part in ((values, found.values), (bad, found.bad), (percent, found.percent)):
             whole[:, text] = part.reshape((shape[0], len(text)), order="F")
@@ -68,11 +63,10 @@ class Cells:
         odd_rows = np.isnat(self.dates) | (copies > 1)
         if isinstance(names, pl.Series):
             odd_rows |= names.is_null().to_numpy()
-        suspect = np.isinf(found.values)
-        if found.bad.strides[0]:
-            suspect |= found.bad
-        if not odd_rows.any() and not suspect.any():
+        infinite = any(np.isinf(found.values[:, part]).any() for part in chunks(found.values))
+        if not (infinite or odd_rows.any() or _any(found.bad)):
             return
+        suspect = np.isinf(found.values) | found.bad
         suspect[odd_rows, np.argmax(~np.isnan(found.values[odd_rows]), axis=1)] = True
         rows = np.flatnonzero(suspect.any(1))[: 2 * MOST_LINES]
         places, columns = (index[: 4 * MOST_LINES] for index in np.nonzero(suspect[rows]))
@@ -96,17 +90,18 @@ class Cells:
             row, (name, day, *_) = rows[index], frame.row(index)
             problem = _REMEDIES[column, check].format(
                 date_text=quote(self.table[self.date_column][row] or ""),
-                value_text=quote(self.table[self.columns[columns[index]]][row]),
+                value_text=quote(self.table[self.columns[columns[index]]][row] or ""),
             )
+            if problem.startswith("''"):
+                problem = f"the {column} is blank. Fill it in, or remove the row."
             place = [self.table.origin, f"row {self.table.rows[row]}", name, day]
             faults.append(f"{', '.join(printable(str(p)) for p in place if p)}: {problem}")
         faults.stop()
 
 
-def _matrix(frame: pl.DataFrame) -> Floats:
-    if any(dtype != pl.Float64 for dtype in frame.dtypes):
-        frame = frame.cast(pl.Float64)
-    return frame.to_numpy(order="fortran", writable=True)
+def _any(marks: Bools) -> bool:
+    """Quick for a broadcast False, which has no strides."""
+    return bool(marks.strides[0] and marks.any())
 
 
 def wide_block(cells: Cells, found: Numbers, names: list[str], layout: str) -> Block:
@@ -161,7 +156,7 @@ def long_block(
 
 def _signed(cells: Cells, found: Numbers) -> Bools | None:
     """The columns that are written with a % sign, which must then be on all but their zeros."""
-    if not found.percent.strides[0] or not found.percent.any():
+    if not _any(found.percent):
         return None
     signed = np.asarray(found.percent.any(0))
     rows, columns = np.nonzero(signed & ~found.percent & (np.abs(found.values) > 0))

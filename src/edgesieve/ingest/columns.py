@@ -21,7 +21,7 @@ _BY_UNIT = {
     "equity": words.LEVELS,
 }
 _MEASURES = (*words.RETURNS, *words.PNL, *words.CUMULATIVE, *words.LEVELS)
-_MOST_LONG_COLUMNS = 200  # a table with more is wide, whatever its headers
+MOST_LONG_COLUMNS = 200  # a table with more is wide, whatever its headers
 _CURRENCY_SUFFIX = re.compile(f"_({CODES.lower()})$")
 
 
@@ -46,7 +46,7 @@ def date_column(table: Table, given: Format) -> int:
     candidates = [i for i, dtype in enumerate(types) if not dtype.is_float() or i < 4]
     rank = {name: place for place, name in enumerate(words.DATES)}
     keys = {
-        i: words.key(table.headers[i]) for i in candidates[:_MOST_LONG_COLUMNS] + candidates[-1:]
+        i: words.key(table.headers[i]) for i in candidates[:MOST_LONG_COLUMNS] + candidates[-1:]
     }
     named = sorted((i for i in keys if keys[i] in rank), key=lambda i: rank[keys[i]])
     if named and rank[keys[named[0]]] <= rank["date"]:
@@ -66,7 +66,7 @@ def date_column(table: Table, given: Format) -> int:
 def strategy_column(table: Table, given: Format, dates: Dates, is_trades: bool) -> int | None:
     if given.strategy_column:
         return table.locate(given.strategy_column, "strategy_column")
-    if len(table.headers) > _MOST_LONG_COLUMNS or not any(table.headers):
+    if len(table.headers) > MOST_LONG_COLUMNS or not any(table.headers):
         return None
     if is_trades:  # one strategy may trade many symbols, and its orders have names too
         return table.find([name for name in words.STRATEGIES if name != "name"])
@@ -95,7 +95,7 @@ def value_column(
     """None where every column is a strategy."""
     if given.value_column:
         return table.locate(given.value_column, "value_column")
-    if not needed and (given.layout == "wide" or len(table.headers) > _MOST_LONG_COLUMNS):
+    if not needed and (given.layout == "wide" or len(table.headers) > MOST_LONG_COLUMNS):
         return None
     keys = {
         column: _CURRENCY_SUFFIX.sub("", name)

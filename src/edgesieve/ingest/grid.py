@@ -64,7 +64,7 @@ class Grid:
                     raise csv.Error
                 within(self.origin, len(row), MAX_TEXT_COLUMNS, "columns")
                 start = reader.line_num + 1
-                yield [cell.strip() for cell in row]
+                yield list(map(str.strip, row))
         except csv.Error:
             raise InputError(
                 f"{self.origin}, line {start}: a cell never ends. Close its quotation mark, or "

@@ -12,7 +12,13 @@ from edgesieve.errors import InputError
 from edgesieve.ingest import words
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.cells import Cells, long_block, wide_block
-from edgesieve.ingest.columns import date_column, holds_dates, strategy_column, value_column
+from edgesieve.ingest.columns import (
+    MOST_LONG_COLUMNS,
+    date_column,
+    holds_dates,
+    strategy_column,
+    value_column,
+)
 from edgesieve.ingest.dates import parse_dates
 from edgesieve.ingest.faults import Faults, check_size, quote
 from edgesieve.ingest.headers import month_columns
@@ -71,6 +77,8 @@ def _read(table: Table, settings: Reading) -> Block:
 
 
 def _lists_trades(table: Table, when: int) -> bool:
+    if len(table.headers) > MOST_LONG_COLUMNS:
+        return False
     if any(table.headers):
         return table.keys[when] in words.EXIT_DATES or table.find(words.ENTRY_DATES) is not None
     return sum(holds_dates(table[column]) for column in range(len(table.headers))) > 1
@@ -83,8 +91,8 @@ def _is_decoration(
     decoration = np.isnat(dates)
     if not decoration.any():
         return decoration
-    undated = table.where(decoration.copy())
-    blank = undated.frame.select(
+    undated = table.where(decoration.copy()).select(range(len(table.headers)))
+    blank = undated.select(
         pl.all_horizontal(
             pl.exclude(pl.Float64, pl.Float32).is_null(),
             pl.col(pl.Float64, pl.Float32).fill_nan(None).is_null(),
@@ -93,7 +101,7 @@ def _is_decoration(
     rows = np.flatnonzero(decoration)
     decoration[rows] = blank.to_numpy()
     for index in (~blank).arg_true().tail(200):
-        cells = undated.frame.row(index)
+        cells = undated.row(index)
         labels = [cell for cell in cells if isinstance(cell, str)]
         if any(map(words.TOTALS.match, [cells[when]] if cells[when] in labels else labels)):
             decoration[rows[index]] = True
@@ -155,10 +163,9 @@ def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
         if not header:
             faults.append(f"{table.origin}: column {column + 1} has no header. Name its strategy.")
             return False
-    cells = table[column]
-    if cells.dtype.is_numeric():
+    if table.numeric[column]:
         return True
-    filled = as_text(cells).drop_nulls()
+    filled = as_text(table[column]).drop_nulls()
     if filled.head(1).str.contains(r"^-?[\d.,]+%?$").any():
         return True
     filled = filled.filter(~filled.str.to_lowercase().is_in(BLANKS))

@@ -21,6 +21,7 @@ _SIGNS |= {"¥": "JPY", "A$": "AUD", "C$": "CAD", "R$": "BRL", "₹": "INR"}
 _DIGITS = (
     r"^(?:(?:\d+|[1-9]\d{0,2}(?:GROUP\d{2,3})*GROUP\d{3})(?:MARK\d*)?|MARK\d+)(?:[eE][+-]?\d+)?$"
 )
+_DECISIVE = r"MARK(?:\d{1,2}|\d{4,})$"  # no group of thousands
 _WITH_POINT = _DIGITS.replace("GROUP", "[, ']").replace("MARK", r"\.")
 _WITH_COMMA = _DIGITS.replace("GROUP", "[. ']").replace("MARK", ",")
 
@@ -44,11 +45,8 @@ def parse_numbers(cells: pl.Series, origin: str, given: Format, separator: str =
     if cells.dtype.is_numeric() or cells.dtype == pl.Null:
         return Numbers(cells.cast(pl.Float64).to_numpy(writable=True), nowhere, nowhere)
     cells = as_text(cells)
-    plain = cells.cast(pl.Float64, strict=False)
-    if separator != ";" and given.decimal_mark != "comma":
-        others = cells.filter(plain.is_null()).drop_nulls()
-        if others.is_empty() or others.str.to_lowercase().is_in(BLANKS).all():
-            return Numbers(plain.to_numpy(writable=True), nowhere, nowhere)
+    if (plain := _plain(cells, given, separator)) is not None:
+        return Numbers(plain, nowhere, nowhere)
 
     parts = _take_apart(cells)
     comma = _has_decimal_comma(parts, origin, given, separator)
@@ -69,6 +67,21 @@ def parse_numbers(cells: pl.Series, origin: str, given: Format, separator: str =
         parts["percent"].to_numpy(),
         frozenset(map(currency_code, parts["currency"].filter(~np.isnan(values)).drop_nulls())),
     )
+
+
+def _plain(cells: pl.Series, given: Format, separator: str) -> Floats | None:
+    """The quick way, for cells with nothing but digits, a sign and a mark that is beyond doubt."""
+    if separator == ";" or given.decimal_mark == "comma":
+        some = cells.drop_nulls().head(200)
+        if some.str.contains(_DECISIVE.replace("MARK", ",")).any():
+            cells = cells.str.replace_many([",", "."], [".", ","])
+        elif not some.str.contains(_DECISIVE.replace("MARK", r"\.")).any():
+            return None
+    values = cells.cast(pl.Float64, strict=False)
+    others = cells.filter(values.is_null()).drop_nulls()
+    if others.is_empty() or others.str.to_lowercase().is_in(BLANKS).all():
+        return values.to_numpy(writable=True)
+    return None
 
 
 def as_text(cells: pl.Series) -> pl.Series:

@@ -17,10 +17,11 @@ from edgesieve.ingest.files import Content, data_files, read_content, stem
 from edgesieve.ingest.grid import read_grids
 from edgesieve.ingest.headers import find_table
 from edgesieve.ingest.layouts import read_table
+from edgesieve.ingest.parquet import from_parquet
 from edgesieve.ingest.periods import split_by_frequency
 from edgesieve.ingest.platforms import find_export
 from edgesieve.ingest.platforms.export import to_block
-from edgesieve.ingest.table import from_frame, from_parquet
+from edgesieve.ingest.table import from_frame
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding, Source

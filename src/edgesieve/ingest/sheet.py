@@ -16,7 +16,8 @@ from edgesieve.ingest.faults import MOST_LINES, Faults, quote
 from edgesieve.ingest.files import read_content
 from edgesieve.ingest.grid import Grid, read_grids
 from edgesieve.ingest.numbers import BLANKS, Numbers, parse_numbers
-from edgesieve.ingest.table import Table, from_frame, from_parquet, from_rows
+from edgesieve.ingest.parquet import from_parquet
+from edgesieve.ingest.table import Table, from_frame, from_rows
 from edgesieve.ingest.words import key
 from edgesieve.settings.reading import Format
 from edgesieve.sheets import unguard

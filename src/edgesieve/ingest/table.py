@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Ints
+from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.errors import InputError
-from edgesieve.ingest.faults import MAX_ROWS, MAX_SHEET_CELLS, check_size, quote, within
+from edgesieve.ingest.faults import MAX_SHEET_CELLS, quote, within
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.numbers import as_text
 from edgesieve.ingest.words import key, tidy
@@ -44,6 +43,22 @@ class Table:
 
     def __getitem__(self, column: int) -> pl.Series:
         return self.frame.to_series(column)
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers by their type."""
+        return [dtype.is_numeric() for dtype in self.frame.dtypes]
+
+    def select(self, columns: Sequence[int]) -> pl.DataFrame:
+        return pl.DataFrame([self[column] for column in columns])
+
+    def floats(self, columns: Sequence[int]) -> Floats:
+        """A new column-major matrix of these columns; those that are not numeric are left NaN."""
+        if not any(self.numeric[column] for column in columns):
+            return np.full((len(self), len(columns)), np.nan, order="F")
+        series = self.select(columns).get_columns()
+        frame = pl.DataFrame([_as_floats(cells) for cells in series])
+        return frame.to_numpy(order="fortran", writable=True)
 
     def text(self, column: int) -> pl.Series:
         """The column as tidy text, null where blank."""
@@ -82,6 +97,14 @@ class Table:
         if not any(self.headers):
             return f"columns 1 to {len(self.headers)}"
         return listing([quote(header) for header in self.headers if header], 8)
+
+
+def _as_floats(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Float64:
+        return cells
+    if cells.dtype.is_numeric():
+        return cells.cast(pl.Float64)
+    return pl.Series(cells.name, np.full(len(cells), np.nan))
 
 
 def from_rows(
@@ -127,25 +150,11 @@ def from_large_text(grid: Grid, headers: Sequence[str], start: int) -> Table | N
             )
         except pl.exceptions.PolarsError:
             continue
-        frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+        for index in (i for i, dtype in enumerate(types) if dtype is pl.String):
+            frame.replace_column(index, frame.to_series(index).str.strip_chars().replace("", None))
         rows = np.arange(len(frame)) + start + 1
         return Table(grid.origin, list(map(tidy, headers)), frame, rows, grid.separator)
     return None
-
-
-def from_parquet(path: Path) -> Table:
-    try:
-        with path.open("rb") as file:
-            scan = pl.scan_parquet(file)
-            height, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
-            within(str(path), height, 20 * MAX_ROWS, "rows")
-            check_size(str(path), height, width - 1, height * width)
-            return from_frame(scan.collect(), str(path))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError(
-            f"{path}: this Parquet file is damaged, cut short or repeats a column's name. "
-            "Write it again."
-        ) from None
 
 
 def from_frame(data: Any, origin: str) -> Table:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(maxsize=1 << 12)
 def key(header: str) -> str:
     """A header in lower_snake_case: `Net P&L ($)` and `NetPnL` are both `net_pnl`."""
     text = unicodedata.normalize("NFKC", header)
