@@ -35,17 +35,39 @@ class Overfitting:
     """The arrays have one value for each split, in lexicographic order. Ratios are per period."""
 
     pbo: float
-    probability_of_loss: float
-    slope: float  # of the winner's out-of-sample ratio on its in-sample ratio
-    intercept: float
     sampled: bool  # whether the splits are a random sample of all
     winner: Ints = field(repr=False)
     rank: Floats = field(repr=False)  # out of sample; 1 is the worst
     logits: Floats = field(repr=False)
-    sharpe_in: Floats = field(repr=False)
-    sharpe_out: Floats = field(repr=False)
     splits: Bools = field(repr=False)  # splits x blocks; true in sample
     sums: BlockSums = field(repr=False)
+
+    @cached_property
+    def sharpe_in(self) -> Floats:
+        return self._winners_sharpe(self.splits)
+
+    @cached_property
+    def sharpe_out(self) -> Floats:
+        return self._winners_sharpe(~self.splits)
+
+    def _winners_sharpe(self, side: Bools) -> Floats:
+        parts = (np.ascontiguousarray(part.T).take(self.winner, 0) for part in self.sums)
+        return np.nan_to_num(_sharpe(*(np.vecdot(side, part) for part in parts)))
+
+    @property
+    def probability_of_loss(self) -> float:
+        return float(np.mean(self.sharpe_out < 0))
+
+    @property
+    def slope(self) -> float:
+        """Of the winner's out-of-sample ratio on its in-sample ratio: the degradation."""
+        spread = self.sharpe_in - self.sharpe_in.mean()
+        variation = max((spread**2).sum(), np.finfo(float).tiny)
+        return float((spread * self.sharpe_out).sum() / variation)
+
+    @property
+    def intercept(self) -> float:
+        return float(self.sharpe_out.mean() - self.slope * self.sharpe_in.mean())
 
     @cached_property
     def dominance(self) -> dict[str, Dominance]:
@@ -95,31 +117,11 @@ def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfi
     contested = rivals > 1
     if not contested.any():
         raise InputError("PBO needs two strategies that each have data in more than one block.")
-    splits = np.vstack([half, ~half[::-1]])[contested]
+    splits = np.vstack([half, ~half[::-1]]).compress(contested, 0)
     winner, rank, rivals = winner[contested], rank[contested], rivals[contested]
-
-    winners = [np.ascontiguousarray(part.T)[winner] for part in sums]
-    sharpe_in, sharpe_out = (
-        np.nan_to_num(_sharpe(*(np.vecdot(side, part) for part in winners)))
-        for side in (1.0 * splits, 1.0 - splits)
-    )
     logits = np.log(rank / (rivals + 1 - rank))
-    spread = sharpe_in - sharpe_in.mean()
-    slope = float((spread * sharpe_out).sum() / max((spread**2).sum(), np.finfo(float).tiny))
-    return Overfitting(
-        pbo=float(np.mean(logits <= 0)),
-        probability_of_loss=float(np.mean(sharpe_out < 0)),
-        slope=slope,
-        intercept=float(sharpe_out.mean() - slope * sharpe_in.mean()),
-        sampled=split_count(blocks) > MAX_SPLITS,
-        winner=winner,
-        rank=rank,
-        logits=logits,
-        sharpe_in=sharpe_in,
-        sharpe_out=sharpe_out,
-        splits=splits,
-        sums=sums,
-    )
+    sampled = split_count(blocks) > MAX_SPLITS
+    return Overfitting(float(np.mean(logits <= 0)), sampled, winner, rank, logits, splits, sums)
 
 
 def split_count(blocks: int) -> int:
