@@ -12,6 +12,7 @@ import polars as pl
 
 from edgesieve import exhibits
 from edgesieve.forecast import Forecast
+from edgesieve.portfolio.statement import Sizing
 from edgesieve.portfolio.verdict import Verdict
 from edgesieve.settings import Settings
 from edgesieve.stats.cscv import Overfitting
@@ -38,7 +39,9 @@ class Selection:
     reselection: Reselection
     overfitting: Overfitting | None
     block_length: float
-    sizing: dict[str, Any]
+    sizing: Sizing
+    trades: pl.DataFrame  # from the roster's `held` to the holdings
+    overrides: pl.DataFrame  # the roster's pins, caps and bans
     warnings: tuple[Finding, ...]
     mix_record: exhibits.MixRecord | None
     settings: Settings = field(compare=False)
@@ -101,7 +104,8 @@ class Selection:
     def forecast_in_words(self) -> str:
         if not (forecast := self.forecast):
             return "There is no forecast, because no strategy is eligible for money."
-        subject = "the portfolio" if self.deployed else "the best mix on offer"
+        is_held = (self.strategies["mix"] > 0).equals(self.strategies["weight"] > 0)
+        subject = "the portfolio" if is_held else "the best mix on offer"
         return (
             f"Expect a Sharpe of {number(forecast.sharpe)} from {subject} (80% interval "
             f"{number(forecast.low)} to {number(forecast.high)}), where its record shows "
@@ -139,6 +143,8 @@ class Selection:
             "block_length": self.block_length,
             "forecast": forecast | plain(luck),
             "sizing": plain(self.sizing),
+            "trades": plain(self.trades),
+            "overrides": plain(self.overrides),
             "warnings": plain(self.warnings),
             "strategies": rows.to_dicts(),
         }

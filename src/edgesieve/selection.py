@@ -17,6 +17,7 @@ from edgesieve.forecast import Forecaster
 from edgesieve.portfolio.allocation import Allocation, allocate
 from edgesieve.portfolio.candidates import Candidates, shortlist
 from edgesieve.portfolio.reasons import with_reasons, with_tiers
+from edgesieve.portfolio.trades import ban_notes, overrides, trades
 from edgesieve.portfolio.verdict import verdict
 from edgesieve.result import Selection
 from edgesieve.schemas.results import STRATEGIES
@@ -85,25 +86,29 @@ def decide(prepared: Prepared, tests: Tests) -> Selection:
         belief = believe(field)
         table = scorecard(prepared, tests, belief)
         logger.info("Building the portfolio")
-        candidates = shortlist(table, universe, settings.max_positions)
+        candidates = shortlist(table, universe, settings)
         forecaster = Forecaster(prepared, candidates, belief)
-        allocation = allocate(candidates, universe, settings, forecaster.appetite)
+        allocation = allocate(candidates, settings, forecaster.appetite)
         mix, units = allocation.mix, allocation.positions["units"].to_numpy()
         forecast = forecaster.forecast(mix) if len(mix.members) else None
         record = mix_record(universe, candidates, mix, units) if forecast else None
+        evidence = forecaster.edge_probability(allocation.chosen) if forecast else 0.0
+    strategies = _strategies(table, prepared, candidates, allocation)
     return Selection(
         as_of=field.dates[-1].item(),
-        verdict=verdict(forecast.edge_probability) if forecast else "none",
+        verdict=verdict(evidence),
         trials=field.trials.count,
         effective_trials=field.effective_trials,
         periods_per_year=universe.periods_per_year,
         unit=universe.unit,
-        strategies=_strategies(table, prepared, candidates, allocation),
+        strategies=strategies,
         forecast=forecast,
         reselection=reselect(belief, np.random.default_rng([settings.seed, 4])),
         overfitting=tests.overfitting,
         block_length=tests.stability.block_length,
-        sizing=allocation.summary,
+        sizing=allocation.sizing,
+        trades=trades(allocation, strategies),
+        overrides=overrides(universe.roster),
         warnings=(*allocation.findings, *field.trials.findings, *universe.findings),
         mix_record=record,
         settings=settings,
@@ -116,9 +121,12 @@ def _strategies(
     mix = np.zeros(len(candidates.table))
     mix[allocation.mix.members] = allocation.mix.shares
     excluded = pl.Series([prepared.excluded.get(row) for row in range(len(table))], dtype=pl.String)
-    table = table.join(
-        allocation.positions.with_columns(mix=mix), "strategy", "left", maintain_order="left"
-    ).with_columns(pl.col("weight", "mix").fill_null(0.0), note=pl.coalesce("note", excluded))
+    positions = allocation.positions.drop("target", "move").with_columns(mix=mix)
+    sized = [name for name in ("units", "amount", "held") if positions[name].is_not_null().any()]
+    table = table.join(positions, "strategy", "left", maintain_order="left").with_columns(
+        pl.col("weight", "mix", *sized).fill_null(0.0),
+        note=pl.coalesce("note", ban_notes(prepared.universe.roster), excluded),
+    )
     table = with_reasons(with_tiers(table), candidates, allocation.mix, prepared.field.settings)
     table = table.sort(pl.col("weight") <= 0, "rank", "strategy", nulls_last=True)
     return STRATEGIES.validate(table.select(*LEADING_COLUMNS, pl.exclude(LEADING_COLUMNS)))

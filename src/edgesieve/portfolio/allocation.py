@@ -1,40 +1,97 @@
 """From the best mix on offer to positions that keep every limit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from edgesieve.arrays import Floats
+from edgesieve.portfolio import notes
 from edgesieve.portfolio.candidates import Candidates
+from edgesieve.portfolio.mandate import Mandate, draw_up
 from edgesieve.portfolio.mix import Mix, best_mix
+from edgesieve.portfolio.search import Plan, Search, mix_of
+from edgesieve.portfolio.statement import Sizing, scenarios, turnover, usages
 from edgesieve.settings.limits import Limits
-from edgesieve.universe import Finding, Universe
+from edgesieve.universe import Finding
 
 
 @dataclass(frozen=True)
 class Allocation:
-    mix: Mix  # what the forecast is of; not empty while any candidate is eligible
-    # A row for each candidate: `strategy`, `weight`, `units`, and `note`, which replaces the usual
-    # reason where it is not null. Further columns join the result's table of strategies.
+    mix: Mix  # what the forecast is of: all that is held or, failing that, the best on offer
+    chosen: Mix  # what the verdict is of: the same, without what only a pin or a freeze put there
+    # A row for each candidate: `strategy`, `weight`, `units`, `amount`, `held` and `target`;
+    # `note`, which replaces the usual reason where it is not null; and `move`, a resizing's reason.
     positions: pl.DataFrame
-    summary: dict[str, Any] = field(default_factory=dict)  # the result's `sizing`; plain JSON
-    findings: tuple[Finding, ...] = ()
+    sizing: Sizing
+    findings: tuple[Finding, ...]
 
 
 def allocate(
-    candidates: Candidates, universe: Universe, limits: Limits, appetite: Callable[[Mix], float]
+    candidates: Candidates, limits: Limits, appetite: Callable[[Mix], float]
 ) -> Allocation:
     """`appetite` gives the share of capital that the evidence for a mix justifies."""
-    mix = best_mix(candidates, limits)
-    weight = np.zeros(len(candidates.table))
-    if len(mix.members):
-        weight[mix.members] = mix.shares * min(appetite(mix), limits.max_weight / mix.shares.max())
-    positions = candidates.table.select(
-        "strategy",
-        weight=np.minimum(weight, limits.max_weight),
-        units=pl.lit(None, pl.Float64),
-        note=pl.lit(None, pl.String),
+    mandate = draw_up(candidates, limits)
+    search = Search(candidates, mandate, appetite)
+    plan = search.run()
+    pool, first = plan.pool, search.first
+    mix, chosen = mix_of(pool, plan.sizes), mix_of(pool, plan.sizes * (plan.shares > 0))
+    if not (len(chosen.members) and plan.appetite):
+        unhindered = np.array_equal(first.allowed, candidates.eligible) and not pool.forced.any()
+        offer = Mix(first.pool.places, _risk(first), first.shares) if unhindered else None
+        mix = chosen = offer or best_mix(candidates, limits)
+    sizes, weights = np.zeros((2, len(mandate.places)))
+    sizes[pool.places], weights[pool.places] = plan.sizes, pool.weights(plan.sizes, plan.appetite)
+    sizing = _sizing(candidates, search, plan, sizes, weights)
+    positions = _positions(candidates, mandate, sizes, weights).with_columns(
+        pl.Series("note", notes.standings(candidates, sizing), pl.String),
+        pl.Series("move", notes.moves(plan, len(sizes)), pl.String),
     )
-    return Allocation(mix, positions)
+    return Allocation(mix, chosen, positions, sizing, notes.findings(candidates, sizing, limits))
+
+
+def _risk(plan: Plan) -> Floats:
+    return plan.pool.shares(plan.shares) if plan.pool.terms == "capital" else plan.shares
+
+
+def _sizing(
+    candidates: Candidates, search: Search, plan: Plan, sizes: Floats, weights: Floats
+) -> Sizing:
+    table, pool, limits = candidates.table, plan.pool, plan.pool.limits
+    in_contracts = pool.terms == "contracts"
+    known = in_contracts and not np.isnan(table["margin"].to_numpy()[sizes > 0]).any()
+    margin = pool.posted(plan.sizes) if known else None
+    whole = limits.capital if in_contracts and limits.capital else 1.0
+    needed = ("capital", "target_volatility") if pool.terms == "risk" else ()
+    return Sizing(
+        terms=pool.terms,
+        capital=limits.capital,
+        missing=tuple(name for name in needed if getattr(limits, name) is None),
+        holdings_given=table["held"].null_count() < len(table),
+        turnover=turnover(search.mandate, sizes),
+        margin=margin,
+        volatility=None if needed else pool.volatility(plan.sizes) / whole,
+        limits=usages(plan, weights[pool.places]),
+        scenarios=scenarios(pool, plan.sizes, margin),
+        blocked=notes.blocked(search, plan, sizes),
+        frozen=tuple(table["strategy"].filter(candidates.frozen)),
+    )
+
+
+def _positions(
+    candidates: Candidates, mandate: Mandate, sizes: Floats, weights: Floats
+) -> pl.DataFrame:
+    table, terms, capital = candidates.table, mandate.terms, mandate.limits.capital
+    unknown, target = np.full(len(sizes), np.nan), sizes
+    if terms == "risk":
+        target = np.where(candidates.forced > 0, candidates.forced, np.where(sizes, np.nan, 0.0))
+    columns = {
+        "strategy": table["strategy"],
+        "weight": weights,
+        "units": sizes if terms == "contracts" else unknown,
+        "amount": (sizes * capital).round(2) if capital and terms == "capital" else unknown,
+        "held": table["held"],
+        "target": target,
+    }
+    return pl.DataFrame(columns, nan_to_null=True)

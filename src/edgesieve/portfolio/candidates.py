@@ -8,54 +8,78 @@ import polars as pl
 
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.portfolio.score import conviction
+from edgesieve.settings.limits import Limits
 from edgesieve.stats.correlation import Correlations, correlations
 from edgesieve.universe import Universe
 
 BEST_IDEAS = 150  # or twice `max_positions`, if that is more
 BEST_VARIANTS = 50  # runners-up within a cluster, for when a limit blocks its best
+ROSTER = ("group", "symbol", "margin", "step", "held", "pin", "cap", "ban", "reason")
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """The best by score, in rank order, and every strategy that is held or pinned.
+    """The best by score, and every strategy that is held or pinned.
 
-    `table` has their scorecard and roster columns, and `index`, their place in the universe.
-    Each array has one value for each of its rows.
+    They are in rank order, except that a holding goes before those that do not beat it by
+    `incumbent_margin`. `table` has their scorecard and roster columns, and `index`, their place in
+    the universe. Each array has one value for each of its rows.
     """
 
     table: pl.DataFrame
     unit: Literal["return", "pnl"]
     eligible: Bools  # for new money
     credible: Bools  # eligible, with a score above zero
-    conviction: Floats  # an annual Sharpe ratio that falls with the rank
-    volatility: Floats  # annual and allowing for smoothing; NaN where the record cannot give one
+    frozen: Bools  # held, with a record that is stale or cannot be scored: neither bought nor sold
+    forced: Floats  # the size that a pin or a freeze dictates; zero for the others
+    conviction: Floats  # an annual Sharpe ratio that falls along the table
+    volatility: Floats  # annual and allowing for smoothing; the median where no record gives one
     cluster: Ints
     correlation: Correlations
 
 
-def shortlist(scorecard: pl.DataFrame, universe: Universe, max_positions: int) -> Candidates:
+def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Candidates:
     """`scorecard` has a row for each of the universe's strategies."""
-    known = universe.roster.select("group", "symbol", "margin", "step", "held", "pin", "cap", "ban")
-    table = scorecard.hstack(known).with_row_index("index").sort("rank", "index", nulls_last=True)
-    eligible = pl.col("eligible")
-    leads = eligible & pl.when(eligible).then("cluster").is_first_distinct()
-    follows = eligible & ~leads
-    table = table.filter(
-        (leads & (leads.cum_sum() <= max(BEST_IDEAS, 2 * max_positions)))
-        | (follows & (follows.cum_sum() <= BEST_VARIANTS))
-        | (pl.col("held").fill_null(0) != 0)
-        | pl.col("pin").is_not_null()
+    table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.max_positions)
+    may_buy, worth = table["eligible"].to_numpy(), np.zeros(len(table))
+    worth[may_buy] = conviction(table["expected_sharpe"].to_numpy()[may_buy])
+    held = np.nan_to_num(table["held"].to_numpy())
+    if (favour := limits.incumbent_margin * (held > 0) * (worth > 0)).any():
+        order = np.argsort(-worth * (1 + favour), kind="stable")
+        table, may_buy, worth, held = table[order], may_buy[order], worth[order], held[order]
+        worth[may_buy] = conviction(worth[may_buy])
+    pin, cap, score, volatility = (
+        table[name].to_numpy() for name in ("pin", "cap", "score", "volatility")
     )
-    may_buy, expected = table["eligible"].to_numpy(), table["expected_sharpe"].to_numpy()
-    worth = np.zeros(len(table))
-    worth[may_buy] = conviction(expected[may_buy])
+    unwanted = (table["ban"] | (table["status"] == "retired")).to_numpy() | (cap == 0)
+    frozen = (held > 0) & np.isnan(pin) & ~unwanted & (table["stale"].to_numpy() | np.isnan(score))
+    if not (volatility > 0).all():
+        typical = scorecard["volatility"].filter(scorecard["score"].is_not_null()).to_numpy()
+        volatility = np.where(volatility > 0, volatility, np.median(typical))
     return Candidates(
         table=table,
         unit=universe.unit,
         eligible=may_buy,
-        credible=may_buy & (table["score"].to_numpy() > 0) & (worth > 0),
+        credible=may_buy & (score > 0) & (worth > 0),
+        frozen=frozen,
+        forced=np.where(frozen, np.fmin(held, cap), np.nan_to_num(pin)),
         conviction=worth,
-        volatility=table["volatility"].to_numpy(),
+        volatility=volatility,
         cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
         correlation=correlations(universe.values[:, table["index"].to_numpy()]),
+    )
+
+
+def _best(table: pl.DataFrame, max_positions: int) -> pl.DataFrame:
+    """A pin or a cap of zero is a ban by another name."""
+    eligible = table["eligible"] & table["pin"].ne_missing(0) & table["cap"].ne_missing(0)
+    table = table.with_columns(eligible).with_row_index("index")
+    leads = pl.col("eligible") & pl.when("eligible").then("cluster").is_first_distinct()
+    follows = pl.col("eligible") & ~leads
+    return table.sort("rank", "index", nulls_last=True).filter(
+        (leads & (leads.cum_sum() <= max(BEST_IDEAS, 2 * max_positions)))
+        | (follows & (follows.cum_sum() <= BEST_VARIANTS))
+        | (pl.col("held") > 0)
+        | pl.col("pin").is_not_null()
+        | (pl.col("cap") == 0)
     )

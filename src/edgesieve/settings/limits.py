@@ -1,8 +1,14 @@
 """Settings that bound and size the portfolio."""
 
+from typing import Any
+
 from pydantic import Field
 
 from edgesieve.settings.base import Group
+
+
+def _optional_share(description: str) -> Any:
+    return Field(default=None, gt=0, le=1, description=description)
 
 
 class Limits(Group):
@@ -12,4 +18,25 @@ class Limits(Group):
     )
     max_correlation: float = Field(
         default=0.7, gt=0, le=1, description="the highest correlation between two holdings"
+    )
+    max_group_weight: float | None = _optional_share("the largest weight of one roster group")
+    max_symbol_weight: float | None = _optional_share("the largest weight of one roster symbol")
+    capital: float | None = Field(default=None, ge=1, le=1e15, description="the money to allocate")
+    max_margin: float | None = _optional_share(
+        "the most margin to post, as a share of capital, such as 0.3"
+    )
+    target_volatility: float | None = _optional_share(
+        "the most annual volatility, as a share of capital, such as 0.15"
+    )
+    band: float = Field(
+        default=0.3,
+        ge=0,
+        le=1,
+        description="leave a holding alone while it is within this share of its target",
+    )
+    incumbent_margin: float = Field(
+        default=0.25,
+        ge=0,
+        le=10,
+        description="the share by which a newcomer's expected Sharpe must beat a holding's",
     )

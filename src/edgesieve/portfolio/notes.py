@@ -1,0 +1,146 @@
+"""Sizing's decisions, in words."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from edgesieve.arrays import Floats
+from edgesieve.portfolio.candidates import Candidates
+from edgesieve.portfolio.mandate import BASKETS
+from edgesieve.portfolio.mix import best_mix, clashes
+from edgesieve.portfolio.search import Plan, Search, capital_to_fit
+from edgesieve.portfolio.statement import Blocked, Sizing
+from edgesieve.portfolio.targets import in_band
+from edgesieve.settings.limits import Limits
+from edgesieve.text import listing, number, percent
+from edgesieve.universe import Finding
+
+
+def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
+    """What got nothing, although it is in the best mix or was next in line."""
+    candidates, first, mandate = search.candidates, search.first, search.mandate
+    wanted = np.zeros(len(sizes), bool)
+    if mandate.forced.any() or not np.array_equal(first.allowed, candidates.eligible):
+        best = best_mix(candidates, mandate.limits)
+        wanted[best.members] = len(best.members) and search.appetite(best) > 0
+    wanted[first.pool.places[first.free]] |= first.appetite > 0
+    last = np.flatnonzero((sizes > 0) & ~mandate.forced).max(initial=0)
+    wanted[:last] |= (first.allowed & ~plan.allowed)[:last]
+    places = np.flatnonzero(wanted & (sizes == 0) & ~mandate.forced)
+    names = candidates.table["strategy"]
+    return tuple(
+        Blocked(names[place], *_obstacle(search, plan, place)) for place in places.tolist()
+    )
+
+
+def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None]:
+    mandate, first, table = search.mandate, search.first, search.candidates.table
+    if not first.allowed[place]:
+        rivals = clashes(search.candidates, mandate.limits.max_correlation)[place] & mandate.forced
+        if rivals.any():
+            return f"it is too like {table['strategy'][int(rivals.argmax())]}, which is kept", None
+        return "the roster gives no margin for it, which max_margin needs", None
+    if mandate.cap[place] < mandate.step[place]:
+        return "its cap is less than its step", None
+    if not search.slots or (place not in first.pool.places and plan.allowed[place]):
+        return "pinned or frozen holdings take its place", None
+    rows = np.flatnonzero(first.pool.places == place)
+    if full := _full_basket(plan, place):
+        return full, None
+    if mandate.terms != "contracts":
+        return "the limits leave no room for it", None
+    capital = capital_to_fit(first, int(rows[0])) if len(rows) else None
+    return f"its smallest size, {mandate.step[place]:g}, is too large for its share", capital
+
+
+def _full_basket(plan: Plan, place: int) -> str | None:
+    pool, baskets = plan.pool, plan.pool.baskets
+    load = baskets.members @ pool.weights(plan.targets.capped, plan.appetite)
+    for (setting, label), used, cap in zip(baskets.names, load, baskets.caps, strict=True):
+        if setting != "max_weight" and pool.labels[setting][place] == label and used > 0.95 * cap:
+            return f"its {BASKETS[setting]}, {label}, is at {setting}"
+    return None
+
+
+def standings(candidates: Candidates, sizing: Sizing) -> list[str | None]:
+    """For each candidate, the reason for its size where that is not its score."""
+    table = candidates.table
+    said = {}
+    for entry in sizing.blocked:
+        remedy = f"; it would fit at a capital of {number(entry.capital, 0)}" * bool(entry.capital)
+        said[entry.strategy] = f"It deserves a place, but {entry.why}{remedy}."
+    special = (
+        candidates.frozen | (table["pin"].is_not_null() | table["cap"].is_not_null()).to_numpy()
+    )
+    at_cap = {usage.subject for usage in sizing.binding if usage.setting == "cap"}
+    for row in table.filter(special).iter_rows(named=True) if special.any() else ():
+        name, why = row["strategy"], (row["reason"] or "no reason given").rstrip(".")
+        frozen = name in sizing.frozen
+        if row["pin"] is not None:
+            said[name] = f"The roster pins it at {_size(row['pin'], sizing)}: {why}."
+        elif row["cap"] == 0 or name in at_cap:
+            said[name] = f"The roster caps it at {_size(row['cap'], sizing)}: {why}."
+        elif frozen:
+            said[name] = f"It is frozen at {_size(row['held'], sizing)}, because {_gap(row)}."
+    return [said.get(name) for name in table["strategy"]]
+
+
+def _size(size: float, sizing: Sizing) -> str:
+    return percent(size, 1) if sizing.terms == "capital" else f"{size:,g}"
+
+
+def _gap(row: dict[str, Any]) -> str:
+    if row["stale"]:
+        return f"its record is stale, ending on {row['last_date']}"
+    if row["status"] == "benchmark":
+        return "it is a benchmark"
+    return "its record cannot be scored" if row["observations"] else "it has no record that counts"
+
+
+def moves(plan: Plan, candidates: int) -> list[str | None]:
+    """For each candidate that stays, why its size does or does not change."""
+    pool, target = plan.pool, plan.targets.sizes
+    said: list[str | None] = [None] * candidates
+    for row, close in enumerate(in_band(pool, target)):
+        size = percent(target[row], 1) if pool.terms == "capital" else number(target[row])
+        if plan.sizes[row] == pool.held[row]:
+            why = "It is within the no-trade band of" if close else "No size that fits is nearer"
+            said[pool.places[row]] = f"{why} its target of {size}."
+        else:
+            why = "The limits need the room, although it is near" if close else "It is too far from"
+            said[pool.places[row]] = f"{why} its target of {size}."
+    return said
+
+
+def findings(candidates: Candidates, sizing: Sizing, limits: Limits) -> tuple[Finding, ...]:
+    table = candidates.table
+    found = [
+        Finding(
+            "breach",
+            f"Pinned or frozen holdings break the limit {usage.label}: "
+            f"{usage.show(usage.used)} against {usage.show(usage.limit)}.",
+        )
+        for usage in sizing.breaches
+    ]
+    for row in table.filter(candidates.frozen).iter_rows(named=True) if sizing.frozen else ():
+        name = row["strategy"]
+        found.append(Finding("frozen", f"{name} is held, not sold, although {_gap(row)}.", name))
+    if sizing.missing:
+        idle = " Until then `max_margin` is not applied." * bool(limits.max_margin)
+        if candidates.forced.any() or table["cap"].is_not_null().any():
+            idle += " Pins, caps and frozen holdings are in contracts, so the weights omit them."
+        wanted = listing([f"`{name}`" for name in sizing.missing])
+        found.append(
+            Finding("unsized", f"Weights are shares of risk: set {wanted} to get contracts.{idle}")
+        )
+    if candidates.forced.any():
+        guessed = table.filter(candidates.forced > 0, pl.col("volatility").fill_null(0) == 0)
+        if len(guessed):
+            names = listing(guessed["strategy"].to_list())
+            message = f"No record gives the volatility of {names}, so the median one is assumed."
+            found.append(Finding("assumed_volatility", message))
+    if sizing.terms == "capital" and (total := table["held"].sum()) > 1.05:
+        message = f"`held` sums to {percent(float(total))} of capital; with returns, 0.2 means 20%."
+        found.append(Finding("held", message))
+    return tuple(found)

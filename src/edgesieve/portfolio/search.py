@@ -1,0 +1,193 @@
+"""Which strategies to hold. When a limit blocks one, the next gets its chance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edgesieve.arrays import Bools, Floats
+from edgesieve.portfolio.candidates import Candidates
+from edgesieve.portfolio.contracts import Rounding
+from edgesieve.portfolio.mandate import TOLERANCE, Mandate
+from edgesieve.portfolio.mix import Mix, best_mix, clashes
+from edgesieve.portfolio.targets import Targets, aim, hold_weights, in_band
+
+MOST_SWAPS = 10  # of each kind, for each number of positions that is tried
+MOST_RESIZINGS = 3
+SQUEEZED = 0.5  # a strategy is blocked if a limit leaves it less than this share of its size
+EVIDENCE_SLACK = 0.02  # of deployment; a smaller fall in the evidence does not start a resizing
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A choice of strategies. The arrays have a value for each one in the pool."""
+
+    allowed: Bools  # the candidates from which it was made
+    pool: Mandate  # the mix's members, and every forced holding
+    shares: Floats  # of the mix
+    appetite: float
+    targets: Targets
+    sizes: Floats
+
+    @property
+    def free(self) -> Bools:
+        return (self.shares > 0) & ~self.pool.forced
+
+
+def mix_of(pool: Mandate, sizes: Floats) -> Mix:
+    held, risk = sizes > 0, pool.shares(sizes)
+    shares = sizes / (sizes.sum() or 1.0) if pool.terms == "capital" else risk
+    return Mix(pool.places[held], risk[held], shares[held])
+
+
+class Search:
+    """`first` is the plan if every strategy fitted; `run` gives the one that keeps the limits."""
+
+    def __init__(
+        self, candidates: Candidates, mandate: Mandate, appetite: Callable[[Mix], float]
+    ) -> None:
+        self.candidates, self.mandate, self.appetite = candidates, mandate, appetite
+        limits, forced = mandate.limits, mandate.forced
+        self.slots = max(limits.max_positions - int(forced.sum()), 0)
+        allowed = candidates.eligible.copy()
+        if forced.any():
+            allowed &= forced | ~clashes(candidates, limits.max_correlation)[forced].any(0)
+        if limits.max_margin and mandate.terms == "contracts":
+            allowed &= candidates.table["margin"].is_not_null().to_numpy()
+        self.first = self._plan(allowed, self.slots)
+
+    def run(self) -> Plan:
+        if not self.first.appetite or not self.first.free.any():
+            return self.first
+        plans: list[Plan] = []
+        slots = self.slots
+        while slots:  # a small account may do better with fewer and larger positions
+            start = self._plan(self.first.allowed, slots) if plans else self.first
+            plans += self._fit(start := self._spread(start, slots), slots)
+            if np.array_equal(plans[-1].allowed, start.allowed):
+                break
+            slots = min(slots, int(start.free.sum())) * 2 // 3
+        return max(plans, key=lambda plan: ((plan.sizes * plan.free).any(), self._utility(plan)))
+
+    def _plan(self, allowed: Bools, slots: int) -> Plan:
+        """A pinned strategy may be in the mix, where it counts as evidence but takes no slot."""
+        forced = self.mandate.forced
+        pinned = int((allowed & forced & self.candidates.credible).sum())
+        for positions in range(slots + pinned, slots - 1, -1):
+            limits = self.mandate.limits.model_copy(update={"max_positions": max(positions, 1)})
+            mix = best_mix(self.candidates, limits, allowed)
+            if (~forced[mix.members]).sum() <= slots:
+                break
+        shares = np.zeros(len(forced))
+        shares[mix.members] = mix.shares
+        places = np.flatnonzero(forced | (shares > 0))
+        pool, appetite = self.mandate.take(places), self.appetite(mix) if len(mix.members) else 0.0
+        if not slots:
+            pool = replace(pool, cap=pool.fixed)
+        targets = aim(pool, shares[places], appetite)
+        return Plan(allowed, pool, shares[places], appetite, targets, targets.sizes)
+
+    def _utility(self, plan: Plan) -> float:
+        """Expected profit less the charge for variance that makes the first mix the right size."""
+        first, pool = self.first, plan.pool
+        profit = first.targets.ideal @ (first.pool.risk * first.pool.worth)
+        aversion = profit / first.pool.volatility(first.targets.ideal) ** 2
+        worth = pool.worth * (1 + pool.limits.incumbent_margin * (pool.held > 0))
+        return float(
+            plan.sizes @ (pool.risk * worth) - aversion * pool.volatility(plan.sizes) ** 2 / 2
+        )
+
+    def _spread(self, plan: Plan, slots: int) -> Plan:
+        """Give the last place in a full group or symbol to an outsider, while that is a gain."""
+        for _ in range(MOST_SWAPS):
+            squeezed = plan.free & (plan.targets.capped < SQUEEZED * plan.targets.ideal)
+            squeezed &= plan.targets.capped < plan.pool.cap * (1 - TOLERANCE)
+            if not squeezed.any():
+                break
+            others = [
+                self._plan(plan.allowed & ~self._crowd(plan, labels, squeezed), slots)
+                for setting, labels in self.mandate.labels.items()
+                if setting != "max_weight"
+            ]
+            other = max(others, key=self._utility, default=plan)
+            if self._utility(other) <= self._utility(plan):
+                break
+            plan = other
+        return plan
+
+    def _crowd(self, plan: Plan, labels: list[str | None], squeezed: Bools) -> Bools:
+        """The last of the squeezed and all behind it with its label; any that got nothing."""
+        last: int = plan.pool.places[squeezed][-1]
+        crowd = np.array([label is not None and label == labels[last] for label in labels])
+        crowd[:last] = False
+        crowd[plan.pool.places[plan.free]] = False
+        crowd[[last, *plan.pool.places[squeezed & (plan.targets.capped <= 0)]]] = True
+        return np.asarray(crowd & ~self.mandate.forced)
+
+    def _fit(self, plan: Plan, slots: int) -> list[Plan]:
+        """Sized plans, each without the contracts that were too large for the one before."""
+        plans: list[Plan] = []
+        for swaps_left in range(MOST_SWAPS, -1, -1):
+            blocked = self._too_large(plan)
+            if not (blocked.any() and swaps_left):
+                plans.append(self._sized(plan))
+                blocked[plan.pool.places] = plan.free & (plans[-1].sizes == 0)
+                if plan.pool.terms != "contracts" or not blocked.any() or len(plans) > 1:
+                    break
+            plan = self._spread(self._plan(plan.allowed & ~blocked, slots), slots)
+        return plans
+
+    def _too_large(self, plan: Plan) -> Bools:
+        """Members whose target is under half a step, and outsiders that plainly would be so too."""
+        pool, everyone, targets = plan.pool, self.mandate, plan.targets
+        blocked = np.zeros(len(everyone.places), bool)
+        small = (targets.sizes < SQUEEZED * pool.step) & ~in_band(pool, targets.sizes)
+        small = plan.free & (small | (pool.cap < pool.step))
+        if not (plan.appetite and small.any()):
+            return blocked
+        largest = (targets.ideal * pool.risk).max()
+        blocked = (SQUEEZED * everyone.step * everyone.risk > largest) & (everyone.held == 0)
+        blocked |= everyone.step * everyone.margin > pool.margin_limit - pool.posted(pool.fixed)
+        # One at a time: the margin that it frees may be enough for the others.
+        hunger = pool.step * pool.margin if (targets.sizes < targets.capped).any() else 0.0
+        misfit = (hunger + 1e-9) * pool.step / np.maximum(targets.sizes, TOLERANCE)
+        blocked[pool.places] &= small
+        blocked[pool.places[np.where(small, misfit, -1.0).argmax()]] = True
+        return np.asarray(blocked & ~everyone.forced)
+
+    def _sized(self, plan: Plan) -> Plan:
+        """Limits and rounding change the mix, so the evidence is weighed again on the result."""
+        pool, appetite = plan.pool, plan.appetite
+        for _ in range(MOST_RESIZINGS):
+            targets = aim(pool, plan.shares, appetite)
+            if pool.terms == "contracts":
+                sizes = Rounding(pool, targets.sizes, appetite).solve()
+                used = pool.volatility(sizes) / pool.budget
+            else:
+                sizes = hold_weights(pool, targets, appetite)
+                used = sizes.sum()
+            plan = replace(plan, appetite=appetite, targets=targets, sizes=sizes)
+            if not (sizes * plan.free).any():
+                return plan
+            appetite = self.appetite(mix_of(pool, sizes * (plan.shares > 0)))
+            if appetite and used <= appetite + EVIDENCE_SLACK:
+                return replace(plan, appetite=min(plan.appetite, max(appetite, used)))
+        return replace(plan, sizes=pool.fixed)
+
+
+def capital_to_fit(plan: Plan, row: int) -> float | None:
+    """The capital at which a member's target is a whole step, to two figures; None if none is."""
+    pool, capital = plan.pool, plan.pool.limits.capital or 0.0
+
+    def fits(money: float) -> bool:
+        richer = replace(pool, limits=pool.limits.model_copy(update={"capital": money}))
+        return bool(aim(richer, plan.shares, plan.appetite).sizes[row] >= pool.step[row])
+
+    low, high = capital, capital * 2.0**32
+    if not fits(high):
+        return None
+    while high > 1.02 * low:
+        middle = np.sqrt(low * high)
+        low, high = (low, middle) if fits(middle) else (middle, high)
+    digit = 10 ** (np.floor(np.log10(high)) - 1)
+    return float(np.ceil(high / digit) * digit)
