@@ -1,6 +1,7 @@
 """Settings for where the work is done."""
 
 import re
+from importlib.util import find_spec
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -13,12 +14,14 @@ MAX_WORKERS = 256
 class Computing(Group):
     dask: int | str | None = Field(
         default=None,
-        description="run the tests on Dask: a number of local workers, or a scheduler's address",
+        description="for `run`: a number of local Dask workers, or a Dask scheduler's address",
     )
 
     @field_validator("dask", mode="before")
     @classmethod
     def _workers_or_address(cls, value: Any) -> Any:
+        if value is not None and not find_spec("prefect_dask"):
+            raise ValueError("needs the Dask extra: install edgesieve[dask]")
         if value is None or re.fullmatch(r"((tcp|tls)://)?\S+:\d+", str(value)):
             return value
         if str(value).isdigit() and 1 <= int(value) <= MAX_WORKERS:

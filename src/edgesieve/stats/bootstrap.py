@@ -75,8 +75,12 @@ def stationary_indices(periods: int, block: float, rng: np.random.Generator) -> 
 def common_block_length(panel: Panel) -> float:
     """The mean of the best lengths of up to 64 evenly spaced strategies."""
     step = math.ceil(panel.strategies / SERIES_FOR_BLOCK_LENGTH)
-    lengths = [block_length(series) for series in panel.take(slice(None, None, step)).T]
-    return round(max(float(np.mean(lengths)), 1.0), 6)
+    lengths = panel.map(_block_lengths, np.arange(panel.strategies) % step == 0)
+    return round(max(float(np.concatenate(lengths).mean()), 1.0), 6)
+
+
+def _block_lengths(values: Floats, chosen: Bools) -> list[float]:
+    return [block_length(series) for series in values[:, chosen].T]
 
 
 def block_length(series: ArrayLike) -> float:

@@ -56,7 +56,7 @@ def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 class Panel:
     """Some columns of a periods x strategies matrix, worked on a chunk at a time.
 
-    The statistics reach the data only through `map` and spread other work through `spread`, so a
+    The four tests reach the data only through `map` and spread other work through `spread`, so a
     subclass that keeps the chunks on a cluster gives the same results.
     """
 
