@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import date
 from functools import cached_property
 from html import escape
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,9 @@ from edgesieve.stats.cscv import Overfitting
 from edgesieve.stats.forward import Reselection
 from edgesieve.text import count, number, percent
 from edgesieve.universe import Finding
+
+if TYPE_CHECKING:
+    from edgesieve.audit import Audit
 
 FORMAT = 1
 NO_FORECAST = dict.fromkeys(("sharpe", "low", "high", "naive_sharpe"))
@@ -45,6 +48,7 @@ class Selection:
     warnings: tuple[Finding, ...]
     mix_record: exhibits.MixRecord | None
     settings: Settings = field(compare=False)
+    audit: "Audit | None" = None  # only where it was asked for
 
     @property
     def holdings(self) -> pl.DataFrame:
@@ -146,6 +150,7 @@ class Selection:
             "trades": plain(self.trades),
             "overrides": plain(self.overrides),
             "warnings": plain(self.warnings),
+            **({"audit": self.audit.to_dict()} if self.audit else {}),
             "strategies": rows.to_dicts(),
         }
 
@@ -169,6 +174,7 @@ class Selection:
 
     def _repr_html_(self) -> str:
         lines = [self.forecast_in_words, self.pbo_in_words, self.wider_in_words]
+        lines += self.audit.sentences if self.audit else ()
         lines += [finding.message for finding in self.warnings[:5]]
         columns = ("strategy", "tier", "weight", "sharpe", "dsr", "stability", "score", "reason")
         rows = [columns] + [

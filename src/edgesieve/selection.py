@@ -4,6 +4,7 @@ read_universe -> evidence.prepare -> the four tests in `evidence` -> decide
 """
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +51,19 @@ def select(
     strategies were tried, as a number, "all" or a trial log. Keywords are settings, and override
     those in the `config` file. Bad data or settings raise `InputError`.
     """
-    universe, chosen = open_inputs(data, roster, config, trials=trials, **settings)
-    return select_from(universe, chosen, count_trials(universe, chosen))
+    return select_as_asked(*open_inputs(data, roster, config, trials=trials, **settings))
+
+
+def select_as_asked(universe: Universe, settings: Settings) -> Selection:
+    """With the audit only where `audit` was given: it is on by default for a run alone."""
+    prepared = prepare(universe, settings, count_trials(universe, settings))
+    tests = run_tests(prepared.field)
+    selection = decide(prepared, tests)
+    if not (settings.audit and "audit" in settings.model_fields_set):
+        return selection
+    from edgesieve.audit import audit
+
+    return replace(selection, audit=audit(prepared, tests, selection))
 
 
 def open_inputs(

@@ -4,8 +4,8 @@ import argparse
 
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.summary import summary
-from edgesieve.selection import read_universe, select_from
-from edgesieve.trials import count_trials
+from edgesieve.selection import read_universe, select_as_asked
+from edgesieve.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +15,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
-    universe = read_universe(settings)
-    selection = select_from(universe, settings, count_trials(universe, settings))
+    selection = select_as_asked(read_universe(settings), settings)
     if arguments.json:
         print_json(selection.to_dict())
     else:
         print(summary(selection))
+        if selection.audit:
+            print("\nAudit", *map(printable, selection.audit.sentences), sep="\n- ")
     return 0

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from edgesieve.arrays import Dates, Floats
+from edgesieve.audit.steadiness import Steadiness
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
 from edgesieve.stats.forward import INTERVAL
@@ -74,6 +75,7 @@ class Replay:
     steps: tuple[Step, ...]
     rules: dict[str, Performance]
     settings: Settings
+    parameters: tuple[Steadiness, ...] = ()  # where the roster gives variants' parameters
 
     @property
     def calibration(self) -> dict[str, float]:
@@ -111,6 +113,7 @@ class Replay:
                 "risk": RISK,
                 "calibration": self.calibration,
                 "rules": self.rules,
+                "parameters": self.parameters,
                 "steps": self.steps,
                 "dates": self.dates,
             }

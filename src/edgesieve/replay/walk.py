@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Floats
+from edgesieve.audit.steadiness import steadiness
 from edgesieve.errors import InputError
 from edgesieve.evidence import NothingToScore
 from edgesieve.replay.outcome import RULES, Replay, Step
@@ -61,7 +62,8 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
             "a longer `replay_window` or a later `replay_start`."
         )
     rules = {rule: book.performance() for rule, book in books.items()}
-    return Replay(np.concatenate(periods), tuple(steps), rules, settings)
+    parameters = steadiness(universe, {step.as_of: step.mix for step in steps})
+    return Replay(np.concatenate(periods), tuple(steps), rules, settings, parameters)
 
 
 def decision_dates(universe: Universe, settings: Settings) -> list[date]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from edgesieve.stats.bootstrap import block_length, resample
     from edgesieve.stats.cscv import pbo, split_count
-    from edgesieve.stats.decay import sharpe_decay
+    from edgesieve.stats.decay import predictiveness, sharpe_decay
     from edgesieve.stats.deflation import dsr, effective_trials, expected_max
     from edgesieve.stats.describe import moments
     from edgesieve.stats.fragility import record_checks
@@ -29,17 +29,17 @@ __all__ = [
     "adjust_pvalues", "annual_return", "annualisation", "best_quantile", "best_tail",
     "block_length", "drawdown", "dsr", "effective_trials", "equity_curve", "expected_max",
     "haircut", "implied_sharpe", "luck", "max_of_normals", "max_trials", "min_backtest_length",
-    "min_track_record", "moments", "pbo", "pbo_band", "plateau", "profit_hurdle", "psr",
-    "reality_check", "record_checks", "resample", "romano_wolf", "sharpe_decay", "sharpe_pvalue",
-    "sharpe_variance", "simulated_haircut", "snooping_tests", "spa", "split_count", "stability",
-    "unseen_parameters",
+    "min_track_record", "moments", "pbo", "pbo_band", "plateau", "predictiveness", "profit_hurdle",
+    "psr", "reality_check", "record_checks", "resample", "romano_wolf", "sharpe_decay",
+    "sharpe_pvalue", "sharpe_variance", "simulated_haircut", "snooping_tests", "spa", "split_count",
+    "stability", "unseen_parameters",
 ]  # fmt: skip
 
 # A module is imported when one of its names is first used, so a command loads only what it needs.
 _MODULES = {
     "bootstrap": ("block_length", "resample"),
     "cscv": ("pbo", "split_count"),
-    "decay": ("sharpe_decay",),
+    "decay": ("predictiveness", "sharpe_decay"),
     "deflation": ("dsr", "effective_trials", "expected_max"),
     "describe": ("moments",),
     "fragility": ("record_checks",),

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from edgesieve.arrays import Floats
 from edgesieve.stats.deflation import deflate, expected_max
@@ -51,3 +52,10 @@ def observations_for_dsr(
         reached = enough(middle)
         low, high = np.where(reached, low, middle), np.where(reached, middle, high)
     return np.where(already, now, np.where(ever, np.ceil(now * 2**high), np.inf))
+
+
+def observations_for_psr(estimates: Estimates, level: float) -> Floats:
+    """The minimum track record against zero, with guarded errors; infinite for a losing record."""
+    with np.errstate(divide="ignore"):
+        shortfall = ndtri(level) * estimates.error / np.maximum(estimates.sharpe, 0.0)
+    return np.asarray(1 + (estimates.observations - 1) * shortfall**2)

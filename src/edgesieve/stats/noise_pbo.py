@@ -14,7 +14,7 @@ from edgesieve.stats.describe import centre, column_dot, unit_columns
 from edgesieve.stats.no_skill import sharpe_at_tail
 from edgesieve.stats.parallel import Panel, as_panel, single_threaded_blas
 
-MOST_STRATEGIES = 200  # past these, evenly spaced ones stand for all
+MOST_STRATEGIES = 100  # past these, evenly spaced ones stand for all
 MOST_PERIODS = 256  # likewise; beyond so many, the length no longer changes the band
 SPLITS = 256  # random ones for each simulation, and their mirrors
 MIN_OBSERVATIONS = 4

@@ -54,7 +54,7 @@ def plateau(parameters: ArrayLike, sharpe: ArrayLike) -> Plateau:
 
     top = height.max()
     high = (height >= top - TOLERANCE * max(top, np.ptp(height))) & (height > 0)
-    members, frontier = np.zeros(len(ratio), dtype=bool), height.argmax(keepdims=True)
+    members, frontier = np.zeros(len(ratio), dtype=bool), np.array([height.argmax()])
     while len(frontier := frontier[high[frontier] & ~members[frontier]]):
         members[frontier] = True
         frontier = np.unique(near[frontier][close[frontier]])

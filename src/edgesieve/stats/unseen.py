@@ -16,9 +16,9 @@ from edgesieve.errors import InputError
 from edgesieve.stats.harvey_liu import implied_sharpe, sharpe_pvalue
 from edgesieve.stats.sharpe import Values, annualisation
 
-REPETITIONS = 2000
-MAX_CELLS = 4_000_000  # repetitions x trials; past this there are fewer repetitions
-MAX_TRIALS = 160_000
+REPETITIONS, FEWEST_REPETITIONS = 2000, 25
+MAX_CELLS = 1_000_000  # repetitions x trials; past this there are fewer repetitions
+MAX_TRIALS = 200_000
 # The constants of the authors' program, by mean correlation.
 _CORRELATIONS = (0.0, 0.2, 0.4, 0.6, 0.8)
 _NULL_SHARES = (0.39660, 0.44589, 0.48604, 0.59902, 0.83901)
@@ -61,6 +61,7 @@ def unseen_pvalues(trials: int, mean_correlation: float = 0.2, seed: int = 0) ->
         raise InputError(f"{trials:,} trials cannot be simulated: give 1 to {MAX_TRIALS:,}.")
     null_share, mean = unseen_parameters(mean_correlation)
     rng, repetitions = np.random.default_rng([seed, 11]), min(REPETITIONS, MAX_CELLS // trials)
+    repetitions = max(repetitions, FEWEST_REPETITIONS)
     shape = (repetitions, trials)
     t_ratio = rng.exponential(mean / _STANDARD_ERROR, shape) * (rng.random(shape) >= null_share)
     t_ratio += rng.normal(0, np.sqrt(1 - mean_correlation), shape)

@@ -1,0 +1,50 @@
+"""Harvey and Liu's haircut and profit hurdle for the chosen strategies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from edgesieve.audit.subjects import CHOSEN, estimates_of, evenly, widening
+from edgesieve.evidence import Field
+from edgesieve.stats.correlation import dependence
+from edgesieve.stats.unseen import MAX_TRIALS, profit_hurdle, simulated_haircut
+
+MOST_COMPARED = 200
+HIGHEST_CORRELATION = 0.8  # that their model was fitted for
+
+
+@dataclass(frozen=True)
+class Hurdles:
+    """`strategies` has `strategy`, `sharpe`, what is left of it by `bonferroni`, `holm`, `bhy` and
+    their `average`, and the mean `monthly` return or P&L with the `hurdle` that it must clear."""
+
+    mean_correlation: float
+    strategies: pl.DataFrame
+
+    @property
+    def in_words(self) -> str:
+        cleared = len(self.strategies.filter(pl.col("monthly") >= pl.col("hurdle")))
+        return (
+            f"Harvey and Liu's profit hurdle is cleared by {cleared or 'none'} of the "
+            f"{len(self.strategies):,} chosen."
+        )
+
+
+def hurdles(field: Field, table: pl.DataFrame) -> Hurdles | None:
+    """Ratios are discounted, and hurdles raised, by as much as the guards widen the errors."""
+    chosen, trials, per_year = table.filter(CHOSEN), field.trials.count, field.periods_per_year
+    if chosen.is_empty() or trials > MAX_TRIALS:
+        return None
+    places, estimates = chosen["place"].to_numpy(), estimates_of(field, chosen)
+    some = field.panel.take(evenly(field.panel.strategies, MOST_COMPARED))
+    correlation, seed = min(dependence(some).mean, HIGHEST_CORRELATION), field.settings.seed
+    months, wider = estimates.observations * 12 // per_year, widening(estimates)
+    sharpe = chosen["sharpe"].to_numpy() / wider
+    volatility = field.sample.deviation[places] * np.sqrt(per_year) * wider
+    left = simulated_haircut(sharpe, months, trials, mean_correlation=correlation, seed=seed)
+    hurdle = profit_hurdle(trials, months, volatility, mean_correlation=correlation, seed=seed)
+    strategies = chosen.select("strategy", "sharpe").with_columns(
+        **left.sharpe, monthly=field.sample.mean[places] * per_year / 12, hurdle=hurdle["average"]
+    )
+    return Hurdles(correlation, strategies)
