@@ -10,7 +10,6 @@ A template calls `weights(history)` and gets markup. Titles belong in the templa
 """
 
 import io
-import re
 import threading
 import warnings
 from collections.abc import Callable
@@ -29,14 +28,13 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from edgesieve.reports.formats import brief, shorten
+from edgesieve.reports.vector import inline
 
 # The stylesheet has the same colours.
 INK, MUTED, GREY, RULE = "#1b2430", "#5f6b7a", "#a9b2bd", "#e3e7ec"
 ACCENT, SOFT, TINT = "#17456e", "#6f9cc4", "#dce8f3"
 GOOD, WARN, BAD = "#1f7a5c", "#b7791f", "#b23a3a"
 SERIES = (ACCENT, WARN, GOOD, SOFT, "#7a5c99", BAD, MUTED, "#8a9a3b")
-# The reader's own fonts: none is shipped or fetched.
-FONTS = "Helvetica Neue, Arial, Liberation Sans, DejaVu Sans Condensed, sans-serif"
 
 
 class Size(NamedTuple):
@@ -115,13 +113,7 @@ def svg(size: Size, draw: Callable[[Axes], None]) -> Markup:
         draw(axes)
         text = io.StringIO()
         FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
-    drawing = text.getvalue().partition("</defs>")[2]
-    drawing = re.sub(r'<g id="[^"]*"/>|(?<=<g) id="[^"]*"', "", drawing)
-    drawing = re.sub(r'(<text style="[^"]*?)font-family:[^;"]*;?', r"\1", drawing)
-    return Markup(
-        f'<svg class="chart" viewBox="0 0 {width:g} {height:g}" font-family="{FONTS}" '
-        f'stroke-linejoin="round">{drawing}'
-    )
+    return inline(text.getvalue())
 
 
 def _ticks() -> MaxNLocator:

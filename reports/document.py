@@ -11,8 +11,9 @@ from markupsafe import Markup
 from edgesieve import __version__, evidence, forecast, text, universe
 from edgesieve.portfolio import reasons, score, verdict
 from edgesieve.replay import outcome
-from edgesieve.reports import audit, charts, figures, formats, history, replay, sizing, views
+from edgesieve.reports import audit, figures, formats, history, replay, sizing, views
 from edgesieve.reports.pdf import lay_out
+from edgesieve.reports.vector import FONTS
 from edgesieve.result import Selection
 
 
@@ -53,7 +54,7 @@ def environment() -> jinja2.Environment:
     templates.filters |= {function.__name__: function for function in (*filters, *own)}
     templates.globals |= {
         "version": __version__,
-        "fonts": charts.FONTS,
+        "fonts": FONTS,
         "views": views,
         "draw": SimpleNamespace(
             audit=audit, history=history, sizing=sizing, figures=figures, replay=replay
@@ -78,6 +79,7 @@ def render(name: str, **context: Any) -> str:
 
 def selection_html(selection: Selection, **parts: Any) -> str:
     """Page one is laid out alone, ever more tightly, until it is one page."""
+    parts = {"history": None, "audit": None, "replay": None, "sources": ()} | parts
     for fit in FITS:
         first = Markup(render("decision", selection=selection, fit=fit, **parts))
         if len(lay_out(render("base", first=first)).pages) == 1:

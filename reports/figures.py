@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from edgesieve.arrays import Floats, Ints
 from edgesieve.exhibits import CrossValidation, MixRecord
@@ -23,26 +23,20 @@ from edgesieve.reports.charts import (
     WARN,
     Size,
     chart,
-    label,
     legend,
 )  # fmt: skip
-from edgesieve.text import number
 
-ROW_HEIGHT = 10.5
-NAME_MARGIN = 92
+ROW_HEIGHT = 10.5  # as in the stylesheet's `.names`
 MARKERS = 400  # in a scatter
 
 
-@chart(Size(504, 56, left=112, bottom=13, top=2, right=26))
+@chart(Size(504, 54, left=112, bottom=13, top=2, right=4))
 def promise(axes: Axes, forecast: Forecast) -> None:
     """The record's Sharpe ratio above the forecast and its interval."""
-    values = [forecast.naive_sharpe, forecast.sharpe]
-    axes.barh([0, 1], values, 0.62, color=[GREY, ACCENT])
+    axes.barh([0, 1], [forecast.naive_sharpe, forecast.sharpe], 0.62, color=[GREY, ACCENT])
     axes.plot([forecast.low, forecast.high], [1, 1], "|-", color=WARN, mew=1.3, ms=6)
-    for row, (value, end) in enumerate(zip(values, [values[0], forecast.high], strict=True)):
-        place = (max(end, 0), row)
-        axes.annotate(number(value), place, (4, 0), textcoords="offset points", va="center")
-    _name_rows(axes, ["What the record shows", "What to expect"])
+    _in_rows(axes, 2)
+    axes.set_yticks([0, 1], ["Sharpe in the record", "Forecast, with 80% interval"], color=INK)
 
 
 @chart(HALF)
@@ -70,17 +64,18 @@ def widths(axes: Axes, forecast: Forecast, own: int) -> None:
     mine = positions == own
     axes.plot(places[mine], sharpe[mine], "o", ms=6.5, color=WARN, label="This mix")
     axes.set_xticks(places, [f"{count:g}" for count in positions])
-    axes.set(xlabel="Positions", ylabel="Sharpe ratio", ylim=(min(0, low.min()), None))
+    axes.axhline(0, color=MUTED, lw=0.6)
+    axes.set(xlabel="Positions", ylabel="Sharpe ratio")
     legend(axes)
 
 
 def _by_strategy(table: pl.DataFrame) -> Size:
-    return Size(HALF.width, ROW_HEIGHT * len(table) + 46, left=NAME_MARGIN)
+    """The names stand beside the chart as HTML, which sets any script and cuts what is too long."""
+    return Size(190, ROW_HEIGHT * len(table) + 44, left=7, right=12)
 
 
-def _name_rows(axes: Axes, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [label(name, 21) for name in names], color=INK)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+def _in_rows(axes: Axes, rows: int) -> None:
+    axes.set(yticks=[], ylim=(rows - 0.5, -0.5))
     axes.grid(False, axis="y")
     axes.grid(True, axis="x")
 
@@ -93,8 +88,9 @@ def luck(table: pl.DataFrame) -> str:
         charts.bars(axes, rows, table["sharpe"], color=GREY, label="Observed")
         charts.bars(axes, rows, table["haircut_sharpe"], color=ACCENT, label="Haircut")
         edges = np.column_stack([rows - 0.5, rows + 0.5]).ravel()
-        axes.plot(np.repeat(table["luck_sharpe"], 2), edges, color=BAD, lw=1, label="Luck")
-        _name_rows(axes, table["strategy"].to_list())
+        line = np.repeat(table["luck_sharpe"], 2)
+        axes.plot(line, edges, color=BAD, lw=1, label="Luck", clip_on=False)
+        _in_rows(axes, len(table))
         axes.set_xlabel("Sharpe ratio")
         legend(axes)
 
@@ -109,13 +105,13 @@ def stability(table: pl.DataFrame) -> str:
                 charts.bars(axes, np.flatnonzero(rows), values[rows], color=colour, label=name)
         for cut in (WATCH_STABILITY, CORE_STABILITY):
             axes.axvline(cut, color=MUTED, lw=0.7, ls=(0, (3, 2)))
-        _name_rows(axes, table["strategy"].to_list())
+        _in_rows(axes, len(table))
         axes.set(xlim=(0, 1), xticks=[0, WATCH_STABILITY, CORE_STABILITY, 1])
         axes.set_xlabel("Share of resamples")
         charts.percent_axis(axes.xaxis)
         legend(axes)
 
-    return charts.svg(_by_strategy(table)._replace(right=12), draw)
+    return charts.svg(_by_strategy(table), draw)
 
 
 @chart(Size(504, 125))
@@ -123,11 +119,12 @@ def field(axes: Axes, table: pl.DataFrame) -> None:
     """Every scored strategy, from the highest Sharpe ratio down."""
     rows = np.unique(np.geomspace(1, len(table), 250).round().astype(int))
     shown = table.sort("sharpe", descending=True, maintain_order=True)[rows - 1]
-    axes.plot(rows, shown["sharpe"], color=MUTED, label="Observed")
+    axes.plot(rows, shown["sharpe"], color=GREY, label="Observed")
     axes.plot(rows, shown["expected_sharpe"], color=ACCENT, lw=1, label="Expected")
     axes.plot(rows, shown["luck_sharpe"], color=BAD, lw=0.8, label="Luck")
     axes.set(xscale="log", xlim=(1, len(table)), ylabel="Sharpe ratio")
     axes.set_xlabel("Place by observed Sharpe ratio, on a log scale")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.minorticks_off()
     legend(axes)
@@ -165,7 +162,7 @@ def dominance(axes: Axes, splits: CrossValidation) -> None:
     legend(axes)
 
 
-@chart(Size(504, 125, left=40, bottom=6, top=8))
+@chart(Size(504, 110, left=40, bottom=6, top=8))
 def equity(axes: Axes, record: MixRecord, unit: str) -> None:
     shown = outline(record.equity)
     axes.plot(record.dates[shown], record.equity[shown], lw=1)
@@ -178,7 +175,7 @@ def equity(axes: Axes, record: MixRecord, unit: str) -> None:
     axes.set_xlim(record.dates[0], record.dates[-1])
 
 
-@chart(Size(504, 72, left=40, bottom=14, top=6))
+@chart(Size(504, 66, left=40, bottom=14, top=6))
 def drawdown(axes: Axes, record: MixRecord, unit: str) -> None:
     shown = outline(record.drawdown)
     axes.fill_between(record.dates[shown], record.drawdown[shown], color=BAD, alpha=0.55)

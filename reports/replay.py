@@ -22,8 +22,8 @@ def equity(axes: Axes, replay: Replay) -> None:
     for place, (name, rule) in enumerate(replay.rules.items()):
         title, colour = LINES.get(name, (name, INK))
         shown, width = outline(rule.equity, 150), 1.5 if name == "edgesieve" else 0.9
-        look = {"color": colour, "lw": width, "label": title, "zorder": 9 - place}
-        axes.plot(replay.dates[shown], rule.equity[shown], **look)
+        curve = replay.dates[shown], rule.equity[shown]
+        axes.plot(*curve, color=colour, lw=width, label=title, zorder=9 - place)
     charts.growth_axis(axes, [rule.equity for rule in replay.rules.values()])
     charts.date_axis(axes.xaxis)
     axes.margins(x=0)
