@@ -1,1 +1,119 @@
-"""Charts of the audit section; its template reaches them as `draw.audit`."""
+"""Charts of the audit's sections; its template reaches them as `draw.audit`."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+
+from edgesieve.arrays import Floats
+from edgesieve.audit.backtests import Backtests
+from edgesieve.audit.chance import Best
+from edgesieve.audit.counts import BEATS_LUCK, Counts
+from edgesieve.audit.steadiness import Steadiness
+from edgesieve.audit.surfaces import Surface
+from edgesieve.reports import charts
+from edgesieve.reports.charts import (
+    ACCENT,
+    BAD,
+    FULL,
+    GOOD,
+    HALF,
+    INK,
+    MUTED,
+    SOFT,
+    WARN,
+    chart,
+    label,
+    legend,
+)
+from edgesieve.text import number
+
+MOST_CURVES = 15
+SHADES = LinearSegmentedColormap.from_list("shades", ["#eef3f8", SOFT, ACCENT])
+
+
+@chart(HALF)
+def counts(axes: Axes, counts: Counts) -> None:
+    for row, holding in enumerate(counts.holdings[:MOST_CURVES]):
+        name = None if row else "Each chosen strategy"
+        axes.plot(counts.curve_trials, holding.curve, color=ACCENT, lw=0.9, label=name)
+    axes.axhline(BEATS_LUCK, color=MUTED, lw=0.7, ls="--", label="Luck's best")
+    axes.axvline(counts.trials, color=WARN, label="Stated")
+    axes.set(xscale="log", ylim=(-0.02, 1.02), xlabel="Trials", ylabel="DSR")
+    axes.minorticks_off()
+    charts.money_axis(axes.xaxis)
+    legend(axes)
+
+
+@chart(HALF._replace(left=8))
+def luck(axes: Axes, best: Best) -> None:
+    name = "Best of as many without skill"
+    axes.fill_between(best.curve_sharpe, best.curve_density, color=SOFT, label=name)
+    axes.axvline(best.sharpe, color=WARN, label=label(best.strategy, 20))
+    axes.set(yticks=[], ylim=(0, None), xlabel="Sharpe ratio")
+    legend(axes)
+
+
+@chart(HALF)
+def backtests(axes: Axes, backtests: Backtests) -> None:
+    charts.dots(axes, *backtests.points.T, color=SOFT, label="Strategies")
+    held = backtests.strategies.filter(held=True).head(MOST_CURVES)
+    if len(held):
+        axes.plot(held["backtest"], held["incubation"], "o", color=WARN, label="Held")
+    ends = [min(backtests.points[:, 0].min(), 0), max(backtests.points[:, 0].max(), 0)]
+    axes.plot(ends, ends, color=MUTED, lw=0.7, ls="--", label="No decay")
+    axes.axhline(0, color=MUTED, lw=0.6)
+    axes.set(xlabel="Backtest Sharpe", ylabel="Incubation Sharpe")
+    legend(axes)
+
+
+@chart(FULL._replace(height=190, left=44))
+def surface(axes: Axes, surface: Surface) -> None:
+    """A line over one parameter, or shaded cells over two."""
+    picture, flat = surface.picture, len(surface.levels) == 1
+    if flat:
+        axes.plot(picture, "o-", ms=3)
+        axes.set_ylabel("Sharpe ratio")
+    else:
+        _cells(axes, picture.T)
+        _levels(axes.yaxis, surface.levels[1], surface.parameters[1])
+    _levels(axes.xaxis, surface.levels[0], surface.parameters[0])
+    marks = (
+        (surface.peak, "Best", BAD if surface.peak.isolated else WARN, 0.46),
+        (surface.middle, "Middle of the plateau", GOOD, 0.38),
+    )
+    for variant, name, colour, reach in marks:
+        if variant and flat:
+            axes.plot(variant.cell, picture[variant.cell], "o", ms=7, color=colour, label=name)
+        elif variant:
+            corners = variant.cell + reach * np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
+            axes.fill(*corners.T, fill=False, edgecolor=colour, lw=1.6, label=name)
+    legend(axes)
+
+
+def _cells(axes: Axes, picture: Floats) -> None:
+    """Only the highest cell of each column bears its figure: text is slow to set."""
+    scale = Normalize(np.nanmin(picture), np.nanmax(picture))
+    axes.pcolormesh(*map(np.arange, picture.shape[::-1]), picture, cmap=SHADES, norm=scale)
+    for cell in {
+        np.nanargmin(picture),
+        *(np.nanargmax(picture, 0) * picture.shape[1] + np.arange(picture.shape[1])),
+    }:
+        y, x = divmod(int(cell), picture.shape[1])
+        colour = "white" if scale(picture[y, x]) > 0.55 else INK
+        axes.text(x, y, number(picture[y, x]), ha="center", va="center", color=colour, size=6)
+    axes.grid(False)
+
+
+def _levels(axis: Axis, levels: Floats, name: str) -> None:
+    axis.set_ticks(range(len(levels)), [f"{level:.5g}" for level in levels])
+    axis.set_label_text(label(name, 30))
+
+
+@chart(FULL._replace(height=100, bottom=16))
+def path(axes: Axes, steadiness: Steadiness) -> None:
+    dates = np.array(steadiness.dates, "datetime64[D]")
+    for name, values in zip(steadiness.parameters[:4], steadiness.values.T, strict=False):
+        axes.plot(dates, values, "o-", ms=3, drawstyle="steps-post", label=label(name))
+    charts.date_axis(axes.xaxis)
+    legend(axes)

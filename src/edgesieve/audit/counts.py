@@ -8,10 +8,10 @@ import polars as pl
 
 from edgesieve.arrays import Floats
 from edgesieve.audit.subjects import CHOSEN, estimates_of
-from edgesieve.evidence import Field, Prepared, believe
+from edgesieve.evidence import Prepared, believe
 from edgesieve.forecast import Forecaster
+from edgesieve.portfolio.allocation import allocate
 from edgesieve.portfolio.candidates import Candidates, shortlist
-from edgesieve.portfolio.mix import Mix
 from edgesieve.portfolio.verdict import Verdict, verdict
 from edgesieve.result import Selection
 from edgesieve.schemas.roster import COLUMNS
@@ -27,12 +27,12 @@ CURVE_POINTS = 25
 
 @dataclass(frozen=True)
 class Case:
-    """The same mix, judged as if so many had been tried."""
+    """The same ranking, judged as if so many had been tried."""
 
     trials: int
     verdict: Verdict
     edge_probability: float
-    forecast: float
+    deployed: float
     beat_luck: int  # how many of the chosen strategies have a DSR of 0.5 or more
 
 
@@ -115,31 +115,30 @@ def vary_count(prepared: Prepared, selection: Selection, table: pl.DataFrame) ->
 def _cases(prepared: Prepared, selection: Selection, beat_luck: dict[int, int]) -> tuple[Case, ...]:
     if not (forecast := selection.forecast):
         return ()
-    candidates, mix = _mix(prepared, selection)
-    cases = []
+    candidates, cases = _candidates(prepared, selection), []
     for trials, passing in beat_luck.items():
-        judged, probability, sharpe = selection.verdict, forecast.edge_probability, forecast.sharpe
+        judged = selection.verdict, forecast.edge_probability, selection.deployed
         if trials != selection.trials:
-            other = replace(prepared, field=_with_trials(prepared.field, trials))
-            forecaster = Forecaster(other, candidates, believe(other.field))
-            probability, sharpe = forecaster.edge_probability(mix), forecaster.draws(mix).mean()
-            judged = verdict(probability)
-        cases.append(Case(trials, judged, probability, float(sharpe), passing))
+            judged = _judge(prepared, candidates, trials)
+        cases.append(Case(trials, *judged, passing))
     return tuple(cases)
 
 
-def _with_trials(field: Field, trials: int) -> Field:
-    effective = field.clusters.effective_trials(trials)
-    return replace(field, trials=replace(field.trials, count=trials), effective_trials=effective)
+def _judge(prepared: Prepared, candidates: Candidates, trials: int) -> tuple[Verdict, float, float]:
+    """The ranking stays, since the four tests cost too much to repeat; all after it is redone."""
+    field = replace(
+        prepared.field,
+        trials=replace(prepared.field.trials, count=trials),
+        effective_trials=prepared.field.clusters.effective_trials(trials),
+    )
+    forecaster = Forecaster(replace(prepared, field=field), candidates, believe(field))
+    allocation = allocate(candidates, field.settings, forecaster.appetite)
+    evidence, probability = map(forecaster.edge_probability, (allocation.chosen, allocation.mix))
+    return verdict(evidence), probability, float(allocation.positions["weight"].sum())
 
 
-def _mix(prepared: Prepared, selection: Selection) -> tuple[Candidates, Mix]:
-    """The selection's mix, among its candidates."""
+def _candidates(prepared: Prepared, selection: Selection) -> Candidates:
     universe = prepared.universe
     results = selection.strategies.select(pl.exclude(COLUMNS.keys() - {"strategy", "status"}))
     scorecard = universe.roster.select("strategy").join(results, "strategy", maintain_order="left")
-    candidates = shortlist(scorecard, universe, selection.settings)
-    shares = candidates.table["mix"].to_numpy()
-    members = np.flatnonzero(shares)
-    risk = shares[members] * (candidates.volatility[members] if universe.unit == "return" else 1)
-    return candidates, Mix(members, risk / risk.sum(), shares[members])
+    return shortlist(scorecard, universe, selection.settings)

@@ -41,6 +41,10 @@ class Audit:
         each = [item for part in parts for item in (part if isinstance(part, tuple) else [part])]
         return tuple(item.in_words for item in each if item)
 
+    @property
+    def held_peaks(self) -> list[str]:
+        return [name for surface in self.surfaces for name in surface.held_peaks]
+
     def to_dict(self) -> dict[str, Any]:
         return {"findings": list(self.sentences), **plain(self)}
 
