@@ -54,12 +54,16 @@ def select(
     return select_as_asked(*open_inputs(data, roster, config, trials=trials, **settings))
 
 
+def audit_asked(settings: Settings) -> bool:
+    """Whether the result itself carries the audit. By default only a run's report has one."""
+    return settings.audit and "audit" in settings.model_fields_set
+
+
 def select_as_asked(universe: Universe, settings: Settings) -> Selection:
-    """With the audit only where `audit` was given: it is on by default for a run alone."""
     prepared = prepare(universe, settings, count_trials(universe, settings))
     tests = run_tests(prepared.field)
     selection = decide(prepared, tests)
-    if not (settings.audit and "audit" in settings.model_fields_set):
+    if not audit_asked(settings):
         return selection
     from edgesieve.audit import audit
 
