@@ -28,7 +28,7 @@ class Candidates:
 
     table: pl.DataFrame
     unit: Literal["return", "pnl"]
-    eligible: Bools  # for new money
+    eligible: Bools  # for the mix: open to new money, or a stale holding that would be if fresh
     credible: Bools  # eligible, with a score above zero
     frozen: Bools  # held, with a record that is stale or cannot be scored: neither bought nor sold
     forced: Floats  # the size that a pin or a freeze dictates; zero for the others
@@ -71,9 +71,14 @@ def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ca
 
 
 def _best(table: pl.DataFrame, max_positions: int) -> pl.DataFrame:
-    """A pin or a cap of zero is a ban by another name."""
-    eligible = table["eligible"] & table["pin"].ne_missing(0) & table["cap"].ne_missing(0)
-    table = table.with_columns(eligible).with_row_index("index")
+    """A stale holding keeps its place in the mix, so that its late file sells no other holding.
+
+    A pin or a cap of zero is a ban by another name.
+    """
+    kept = (pl.coalesce("pin", "held") > 0) & (pl.col("status") == "candidate") & ~pl.col("ban")
+    eligible = pl.col("eligible") | (pl.col("stale") & kept.fill_null(False))
+    eligible &= pl.col("pin").ne_missing(0) & pl.col("cap").ne_missing(0)
+    table = table.with_columns(eligible=eligible).with_row_index("index")
     leads = pl.col("eligible") & pl.when("eligible").then("cluster").is_first_distinct()
     follows = pl.col("eligible") & ~leads
     return table.sort("rank", "index", nulls_last=True).filter(

@@ -18,7 +18,7 @@ MOST_PROGRAMS, MOST_NODES = 16, 200
 # A miss costs the largest of slope x miss - offset x target: the slope doubles at a quarter of the
 # target and again at half, so that many small misses are preferred to a large one.
 SLOPES, OFFSETS = np.array([1.0, 2.0, 4.0]), np.array([0.0, 0.25, 1.25])
-RELUCTANCE = 4.0  # how much dearer it is to move a holding that is in the band
+RELUCTANCE = 8.0  # how much dearer it is to move a holding that is in the band
 
 
 class Rounding:

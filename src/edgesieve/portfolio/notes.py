@@ -36,7 +36,7 @@ def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
 
 def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None]:
     mandate, first, table = search.mandate, search.first, search.candidates.table
-    if not first.allowed[place]:
+    if search.slots and not first.allowed[place]:
         rivals = clashes(search.candidates, mandate.limits.max_correlation)[place] & mandate.forced
         if rivals.any():
             return f"it is too like {table['strategy'][int(rivals.argmax())]}, which is kept", None

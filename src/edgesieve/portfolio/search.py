@@ -49,7 +49,7 @@ class Search:
         self.candidates, self.mandate, self.appetite = candidates, mandate, appetite
         limits, forced = mandate.limits, mandate.forced
         self.slots = max(limits.max_positions - int(forced.sum()), 0)
-        allowed = candidates.eligible.copy()
+        allowed = candidates.eligible & (forced | (self.slots > 0))
         if forced.any():
             allowed &= forced | ~clashes(candidates, limits.max_correlation)[forced].any(0)
         if limits.max_margin and mandate.terms == "contracts":
@@ -70,10 +70,10 @@ class Search:
         return max(plans, key=lambda plan: ((plan.sizes * plan.free).any(), self._utility(plan)))
 
     def _plan(self, allowed: Bools, slots: int) -> Plan:
-        """A pinned strategy may be in the mix, where it counts as evidence but takes no slot."""
+        """A forced holding may be in the mix, where it counts as evidence but takes no slot."""
         forced = self.mandate.forced
-        pinned = int((allowed & forced & self.candidates.credible).sum())
-        for positions in range(slots + pinned, slots - 1, -1):
+        spare = int((allowed & forced & self.candidates.credible).sum())
+        for positions in range(slots + spare, slots - 1, -1):
             limits = self.mandate.limits.model_copy(update={"max_positions": max(positions, 1)})
             mix = best_mix(self.candidates, limits, allowed)
             if (~forced[mix.members]).sum() <= slots:
@@ -82,8 +82,6 @@ class Search:
         shares[mix.members] = mix.shares
         places = np.flatnonzero(forced | (shares > 0))
         pool, appetite = self.mandate.take(places), self.appetite(mix) if len(mix.members) else 0.0
-        if not slots:
-            pool = replace(pool, cap=pool.fixed)
         targets = aim(pool, shares[places], appetite)
         return Plan(allowed, pool, shares[places], appetite, targets, targets.sizes)
 

@@ -139,7 +139,7 @@ def scenarios(pool: Mandate, sizes: Floats, margin: float | None) -> tuple[Scena
     if not sizes.any():
         return ()
     risk, capital = sizes * pool.risk, None if pool.terms == "risk" else pool.limits.capital
-    worse = np.maximum(np.maximum(pool.sample, pool.shrunk), 0.0)
+    worse = np.clip(np.maximum(pool.sample, pool.shrunk), 0.0, 1.0)
     sample, shrunk = (pool.covariances @ sizes @ sizes).tolist()
     stressed = risk @ (worse + STRESS * (1 - worse)) @ risk
     variances = {
@@ -162,9 +162,8 @@ def turnover(mandate: Mandate, sizes: Floats) -> float | None:
     """One way: the larger of what is bought and what is sold, since cash is a position too."""
     if mandate.terms == "risk":
         return None
-    per_size, whole = np.ones(len(sizes)), 1.0
+    change = sizes - mandate.held
     if mandate.terms == "contracts":
-        per_size = mandate.risk
-        whole = max(per_size @ sizes, per_size @ mandate.held) or 1.0
-    change = (sizes - mandate.held) * per_size
-    return float((np.abs(change).sum() + abs(change.sum())) / 2 / whole)
+        whole = float(max(mandate.risk @ sizes, mandate.risk @ mandate.held))
+        change = change * mandate.risk / (whole or 1.0)
+    return round(float(np.abs(change).sum() + abs(change.sum())) / 2, 12)
