@@ -71,8 +71,10 @@ def random_world(rng: np.random.Generator, *, skill: bool, **fixed) -> World:
     return replace(world, **fixed)
 
 
-def draw(world: World, rng: np.random.Generator) -> Draw:
-    periods, trials = round(world.years * world.per_year), world.trials
+def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw:
+    """The survivors' records, and `later_years` more that played no part in their survival."""
+    known, trials = round(world.years * world.per_year), world.trials
+    periods = known + round(later_years * world.per_year)
     idea = np.arange(trials) // world.variants
     sector = rng.integers(6, size=world.ideas)[idea]
     real = np.arange(world.ideas) < np.ceil(world.real_share * world.ideas)
@@ -91,7 +93,7 @@ def draw(world: World, rng: np.random.Generator) -> Draw:
     volatility = rng.uniform(0.04, 0.2, trials)
     returns = volatility * (sharpe / world.per_year + noise / np.sqrt(world.per_year))
 
-    judged = returns[: round(periods * rng.uniform(0.3, 0.9))] if world.cut == "part" else returns
+    judged = returns[: round(known * rng.uniform(0.3, 0.9)) if world.cut == "part" else known]
     if world.ragged:
         latest = len(judged) - min(len(judged), round(1.25 * world.per_year))
         starts = rng.integers(latest + 1, size=trials) * (rng.random(trials) < 0.6)

@@ -90,8 +90,8 @@ def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfi
     are averaged.
 
     NaN is no observation. A strategy sits out the splits in which either half has none of it.
-    The winner is picked by t-ratio, so that a few lucky periods cannot win, and ranked by Sharpe
-    ratio; on full records the two orders are the same.
+    The winner is picked by the t-ratio sum / sqrt(sum of squares), so that a few lucky periods
+    cannot win, and ranked by Sharpe ratio; on full records the two orders are the same.
     """
     panel = as_panel(matrix)
     if blocks % 2 or not 2 <= blocks <= MAX_BLOCKS:

@@ -1,6 +1,6 @@
 """The inner loop of CSCV: each split's winner and its out-of-sample rank.
 
-It needs only each block's sums. Sum / sqrt(sum of squares) rises with the t-ratio; divided by
+It needs only each block's sums. Sum / sqrt(sum of squares) is a t-ratio; divided by
 sqrt(count) it rises with the Sharpe ratio. The splits go through in tiles that fit the cache, in
 single precision, and those with a call too close for it go through again in double.
 """

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from edgesieve.stats import forward, mixture
+from edgesieve.stats.correlation import Dependence
+from edgesieve.stats.survival import Population
+
+INDEPENDENT = Dependence(0.0, 0.0, 0.0)
+
+
+def believe(sharpe, discarded=0, error=0.5):
+    none = np.zeros(len(sharpe))
+    ideas = mixture.Ideas(sharpe, none + error, np.arange(len(sharpe)), none, none)
+    return mixture.posterior(ideas, discarded, INDEPENDENT)
+
+
+def test_the_update_matches_bayes_rule_on_a_grid():
+    share, mean, spread, observed, error = 0.2, 1.0, 0.4, 1.3, 0.5
+    population = Population(*np.array([share, mean, spread, 0, 0, 1.0])[:, None, None])
+    true = np.linspace(-3, 5, 8001)
+    density = share * norm.pdf(true, mean, spread) * norm.pdf(observed, true, error) * 0.001
+    real = density.sum() / (density.sum() + (1 - share) * norm.pdf(observed, 0, error))
+    centre = np.average(true, weights=density)
+    expected = real, centre, np.sqrt(np.average((true - centre) ** 2, weights=density))
+    found = mixture.update(population, np.array([observed]), np.array([error]))
+    assert np.ravel(found) == pytest.approx(expected)
+
+
+def test_it_recovers_the_population_from_many_ideas():
+    rng = np.random.default_rng(0)
+    true = (np.arange(300) < 90) * rng.normal(2.0, 0.4, 300)
+    population = believe(true + rng.normal(0, 0.5, 300)).population
+    assert population.share.mean() == pytest.approx(0.3, abs=0.05)
+    assert population.mean.mean() == pytest.approx(2.0, abs=0.2)
+
+
+def test_the_same_survivors_mean_less_after_more_trials():
+    survivors = 0.5 * norm.isf((np.arange(15) + 0.5) / 500)  # the best 15 of 500 without skill
+    assert believe(survivors, 0).strategies()[1][0] > 1.0
+    assert believe(survivors, 485).strategies()[1][0] < 0.3
+
+
+def test_losers_left_in_the_file_are_not_read_as_a_tail():
+    fair_sample = 0.5 * norm.isf((np.arange(40) + 0.5) / 40)
+    assert believe(fair_sample, 460).strategies()[0].max() < 0.3
+
+
+def test_reselection_tells_luck_from_skill():
+    noise, rng = 0.5 * norm.isf((np.arange(100) + 0.5) / 100), np.random.default_rng(1)
+    lucky = forward.reselect(believe(noise), rng)
+    skilled = forward.reselect(believe(noise + 3 * (np.arange(100) % 10 == 5)), rng)
+    assert lucky.pbo == pytest.approx(0.5, abs=0.1)
+    assert lucky.decay > 0.8
+    assert skilled.pbo < 0.02
+    assert skilled.decay < 0.3
+
+
+def test_the_cone_is_centred_on_the_forecast():
+    year = forward.cone(np.array([1.0]), 0.1, np.random.default_rng(2), compound=False)
+    expected = [0.1 - 0.128, 0.1, 0.1 + 0.128]
+    assert [year.low[-1], year.median[-1], year.high[-1]] == pytest.approx(expected, abs=0.012)
+    assert year.chance_of_loss == pytest.approx(norm.cdf(-1), abs=0.03)
+    assert year.bad_drawdown < year.drawdown < 0

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from arch.bootstrap import optimal_block_length
+from scipy.signal import lfilter
+
+from edgesieve import InputError, stats
+from edgesieve.stats import bootstrap, resampled
+from edgesieve.stats.describe import moments
+from edgesieve.stats.guards import guarded_estimates
+from edgesieve.stats.parallel import Panel
+
+
+@pytest.mark.parametrize("autocorrelation", [0.2, 0.5, 0.8])
+def test_block_length_agrees_with_arch(autocorrelation):
+    noise = np.random.default_rng(0).standard_normal((2000, 8))
+    series = lfilter([1], [1, -autocorrelation], noise, axis=0)
+    ours = [bootstrap.block_length(column) for column in series.T]
+    assert np.mean(ours) == pytest.approx(optimal_block_length(series)["stationary"].mean(), 0.05)
+
+
+def test_blocks_have_the_mean_length_asked_for_and_wrap():
+    indices = bootstrap.stationary_indices(50_000, 10.0, np.random.default_rng(1))
+    breaks = np.count_nonzero(np.diff(indices) % 50_000 != 1)
+    assert 50_000 / breaks == pytest.approx(10, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stability_matches_a_plain_loop_on_the_same_samples(seed):
+    rng = np.random.default_rng(seed)
+    count, positions = 300, 3  # more than one chunk
+    matrix = rng.normal(0.0005, 0.01, (200, count))
+    matrix[np.arange(200)[:, None] < rng.integers(-100, 100, count)] = np.nan
+    label, eligible = rng.integers(120, size=count), rng.random(count) < 0.9
+    panel, benchmark = Panel(matrix), np.full(count, 0.2)
+    estimates = guarded_estimates(moments(panel))
+    samples = bootstrap.resample(panel, 40, seed=seed, block=4.0)
+
+    votes = np.zeros(count)
+    for drawn in samples.counts:
+        sample = np.repeat(matrix, drawn, axis=0)
+        margin = (
+            np.nanmean(sample, 0) / np.nanstd(sample, 0, ddof=1) - benchmark
+        ) / estimates.error
+        best = {c: margin[eligible & (label == c)].max() for c in set(label[eligible])}
+        chosen = [c for c in sorted(best, key=best.get, reverse=True)[:positions] if best[c] > 0]
+        cut = best[chosen[-1]] if len(chosen) == positions else 0.0
+        votes += (margin > 0) & (np.isin(label, chosen) | (~eligible & (margin > cut)))
+
+    result = resampled.rerun(panel, samples, estimates, benchmark, label, eligible, positions)
+    assert votes.any()
+    np.testing.assert_allclose(result.stability, votes / 40)
+
+
+def test_copies_do_not_split_the_vote():
+    rng = np.random.default_rng(3)
+    matrix = rng.normal(0, 0.01, (750, 10)) + np.r_[0.0015, np.zeros(9)]
+    crowd = np.c_[matrix, matrix[:, :1] + rng.normal(0, 0.001, (750, 12))]
+    alone, among = (stats.stability(x, 30, positions=2).stability[0] for x in (matrix, crowd))
+    assert among >= alone - 0.05 > 0.7
+
+
+def test_a_billion_samples_are_refused():
+    with pytest.raises(InputError, match="set `samples` between"):
+        bootstrap.resample(np.ones((2520, 2)), 10**9)
