@@ -1,4 +1,4 @@
-"""The Prefect flow: order, parallelism and retries. Importing this package does not load Prefect."""
+"""The Prefect flow and the service around it. Importing this package does not load Prefect."""
 
 import json
 import os
@@ -20,7 +20,6 @@ def run(
     Bad data or settings raise `InputError` before Prefect is loaded. If the run is saved but not
     delivered, the outcome's `undelivered` says why.
     """
-    from edgesieve.flows.server import connected
     from edgesieve.reports import require_pdf
     from edgesieve.runs.intake import take_in
     from edgesieve.settings import load_settings
@@ -30,6 +29,8 @@ def run(
     }
     intake = take_in(load_settings(config, **given))
     require_pdf()
+    from edgesieve.flows.server import connected
+
     with connected(meanwhile=("edgesieve.flows.selection", "edgesieve.reports.document")):
         from edgesieve.flows.selection import run_on
 

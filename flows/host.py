@@ -8,24 +8,28 @@ import os
 import socket
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 SECONDS_TO_STOP = 10
 
 
 def main(with_ui: bool, port: int) -> None:
-    listener = socket.create_server(("127.0.0.1", port))
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        sys.exit(f"Port {port}: {os.strerror(error.errno or 0)}. Give another with --port.")
     port = listener.getsockname()[1]
     os.environ["PREFECT_SERVER_UI_API_URL"] = "/api"
     own_pages = f"http://127.0.0.1:{port},http://localhost:{port}"
     os.environ.setdefault("PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS", own_pages)
+    home = Path(os.getenv("PREFECT_HOME", "~/.prefect")).expanduser()
+    os.environ.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(home / "ui"))
     os.environ["PREFECT_SERVER_UI_ENABLED"] = str(with_ui)
 
     import uvicorn
     from filelock import FileLock
-    from prefect.settings import get_current_settings
 
-    home = get_current_settings().home
     home.mkdir(parents=True, exist_ok=True)
     starting = FileLock(home / "edgesieve-start.lock")  # two must not set up one database at once
 

@@ -1,17 +1,21 @@
 """The flow: read, four tests side by side, decide, report, save, email."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prefect import flow
+from prefect.runtime import flow_run
 
-from edgesieve.flows import artifact, handover
+from edgesieve.errors import DeliveryError
+from edgesieve.flows import artifact, handover, mail
 from edgesieve.flows.cluster import run_tests
 from edgesieve.result import Selection
 from edgesieve.runs.folder import Run, aside, locked, run_folders
 from edgesieve.runs.intake import Intake
 from edgesieve.settings import load_settings
 from edgesieve.tasks import stages
+
+_email = stages.task("email", mail.send_report)
 
 
 @dataclass(frozen=True)
@@ -21,10 +25,18 @@ class Outcome:
     undelivered: str | None = None
 
 
+class Undelivered(DeliveryError):
+    """Fails the flow run, and still hands the saved run to the caller."""
+
+    outcome: Outcome
+
+
 def run_on(intake: Intake, config: str | None, settings: dict[str, Any], send: bool) -> Outcome:
     token = handover.validated.set(intake)
     try:
         return selection_flow(config, settings, send)
+    except Undelivered as failure:
+        return failure.outcome
     finally:
         handover.validated.reset(token)
 
@@ -33,17 +45,42 @@ def run_on(intake: Intake, config: str | None, settings: dict[str, Any], send: b
 def selection_flow(
     config: str | None = None, settings: dict[str, Any] | None = None, send: bool = True
 ) -> Outcome:
+    """Select strategies, save the report and email it.
+
+    Args:
+        config: The settings file, which is read afresh.
+        settings: Overrides for this run, such as {"as_of": "2025-12-31"}.
+        send: Whether to email the report.
+    """
     intake = handover.validated.get()
     chosen = intake.settings if intake else load_settings(config, **(settings or {}))
+    email = chosen.email if send else None
     with locked(chosen.out):
         if not intake or intake.folders != run_folders(chosen.out):
             intake = stages.read(chosen)
-        prepared = intake.prepared
-        tests = run_tests(prepared.field, stages.TESTS)
-        selection = stages.decide(prepared, tests)
-        with aside(chosen.out) as folder:
-            draft = stages.store(intake, selection, folder)
-            stages.report(selection, folder, sources=prepared.universe.sources)
-            run = stages.publish(draft)
-    artifact.show(selection, run)
-    return Outcome(run, selection)
+        outcome = _select(intake, to_send=bool(email))
+    artifact.show(outcome.selection, outcome.run)
+    try:
+        if email:
+            _email(outcome.run, email)
+    except DeliveryError as error:
+        failure = Undelivered(error)
+        failure.outcome = replace(outcome, undelivered=str(error))
+        raise failure from None
+    return outcome
+
+
+def _select(intake: Intake, to_send: bool) -> Outcome:
+    prepared, settings = intake.prepared, intake.settings
+    tests = run_tests(prepared.field, stages.TESTS)
+    selection = stages.decide(prepared, tests)
+    audit = stages.audit(prepared, tests, selection) if settings.audit else None
+    if "audit" in settings.model_fields_set:  # as in `score --audit --json`
+        selection = replace(selection, audit=audit)
+    replay = stages.replay(prepared.universe, settings) if settings.replay else None
+    with aside(settings.out) as folder:
+        draft = stages.store(intake, selection, folder)
+        parts: dict[str, Any] = {"audit": audit, "replay": replay}
+        parts["history"] = stages.look_back(intake, draft)
+        stages.report(selection, folder, sources=prepared.universe.sources, **parts)
+        return Outcome(stages.publish(draft, parts, flow_run=flow_run.id, email=to_send), selection)

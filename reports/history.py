@@ -1,1 +1,61 @@
 """Charts of the history section; its template reaches them as `draw.history`."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from edgesieve.reports.charts import (
+    ACCENT,
+    FULL,
+    GREY,
+    HALF,
+    SOFT,
+    TINT,
+    Size,
+    chart,
+    date_axis,
+    label,
+    legend,
+)
+from edgesieve.runs.changes import VERBS
+from edgesieve.runs.history import History
+
+__all__ = ["VERBS", "outcomes", "scores", "wide_scores"]
+
+
+def _scores(axes: Axes, history: History, columns: int) -> None:
+    dates = np.array(history.dates, "datetime64[D]")
+    for name, trail in history.scores.items():
+        axes.plot(dates, np.array(trail, float), "o-", markersize=3, label=label(name, 17))
+    axes.set_ylim(-0.03, 1.03)
+    axes.set_ylabel("Score")
+    date_axis(axes.xaxis)
+    legend(axes, columns)
+
+
+@chart(Size(HALF.width, HALF.height, top=26))
+def scores(axes: Axes, history: History) -> None:
+    _scores(axes, history, 3)
+
+
+@chart(FULL)
+def wide_scores(axes: Axes, history: History) -> None:
+    _scores(axes, history, 6)
+
+
+@chart(Size(HALF.width, HALF.height, top=26))
+def outcomes(axes: Axes, history: History) -> None:
+    judged = history.judged
+    dates = np.array([past.as_of for past in judged], "datetime64[D]")
+    low, high, naive, forecast, outcome = np.array(
+        [(past.low, past.high, past.naive, past.forecast, past.sharpe) for past in judged]
+    ).T
+    axes.vlines(dates, low, high, TINT, linewidth=6, label="80% range")
+    axes.plot(dates, naive, "x", color=GREY, markeredgewidth=1, label="Record")
+    axes.plot(dates, forecast, "_", color=SOFT, markersize=7, markeredgewidth=1.6, label="Forecast")
+    axes.plot(dates, outcome, "o", color=ACCENT, label="Outcome")
+    ends = np.array([history.dates[0], history.dates[-1]], "datetime64[D]")
+    margin = (ends[1] - ends[0]) // 20 + np.timedelta64(1, "D")
+    axes.set_xlim(ends[0] - margin, ends[1] + margin)
+    axes.set_ylabel("Sharpe ratio")
+    date_axis(axes.xaxis)
+    legend(axes)

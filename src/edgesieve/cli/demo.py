@@ -5,13 +5,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from edgesieve import flows
+from edgesieve import flows, ingest
 from edgesieve.cli.run import show
 from edgesieve.demo import survivors
 from edgesieve.errors import InputError
 from edgesieve.result import Selection
 from edgesieve.runs.folder import check_destination, run_folders
-from edgesieve.settings import DEFAULT_FILE
+from edgesieve.settings import DEFAULT_FILE, load_settings
 from edgesieve.text import listing
 
 FOLDERS = {"survivors": "edgesieve-demo", "futures": "edgesieve-demo-futures"}
@@ -37,7 +37,9 @@ def run(arguments: argparse.Namespace) -> int:
         truth = _generate(name, Path(scratch))
         _install(Path(scratch), out, mark=out / f".demo-{name}")
     flows.quieten()
-    outcome = flows.run(config=out / DEFAULT_FILE, out=out, send=False)
+    config = out / DEFAULT_FILE
+    last_day = ingest.load(load_settings(config)).dates[-1].item()  # or it would soon be stale
+    outcome = flows.run(config=config, out=out, as_of=last_day, send=False)
     answers = [_answers(outcome.selection, truth)] if truth else []
     show(outcome, *answers, f"The data and settings are in {out}. The report:")
     return 0

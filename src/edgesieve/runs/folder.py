@@ -13,13 +13,15 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from edgesieve.errors import InputError
-from edgesieve.runs.files import flush, read_json, write_whole
+from edgesieve.runs.files import flush, read_json, sha256, write_whole
 
 logger = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST, LATEST, ASIDE = "manifest.json", "LATEST", ".unfinished"
-SCORES = "data/scores.parquet"
+RESULT, HISTORY, SCORES = "result.json", "history.json", "data/scores.parquet"
+# What reading a file of a damaged run can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,25 @@ class Run:
         """The decision, with the holdings but without the other strategies."""
         return dict(self.manifest["summary"])
 
+    @property
+    def holdings(self) -> list[dict[str, Any]]:
+        return [row for row in self.summary["mix"] if row["weight"] > 0]
+
+    @property
+    def version(self) -> str:
+        """Of the edgesieve that made it."""
+        return str(self.manifest["versions"]["edgesieve"])
+
+    def damage(self) -> list[str]:
+        """Its files that no longer match the manifest."""
+        found = []
+        for name, digest in self.manifest["outputs"].items():
+            if not (self.folder / name).is_file():
+                found.append(f"{name} is missing")
+            elif sha256(self.folder / name) != digest:
+                found.append(f"{name} has changed")
+        return found
+
     def scores(self) -> pl.LazyFrame:
         """The result's table of strategies."""
         return pl.scan_parquet(self.folder / SCORES, glob=False)
@@ -66,10 +87,10 @@ def open_run(folder: Path) -> Run:
         if manifest["format"] > FORMAT:
             raise InputError(f"{folder}: a newer edgesieve wrote this run. Upgrade to open it.")
         run = Run(folder, manifest)
-        _ = run.started, run.as_of, run.rerun, int(manifest["number"])
+        _ = run.started, run.as_of, run.rerun, run.version, run.holdings, int(manifest["number"])
     except InputError:
         raise
-    except (OSError, ValueError, LookupError, TypeError):
+    except DAMAGE:
         raise InputError(
             f"{folder}: its {MANIFEST} is missing or damaged. Restore it, or remove the run."
         ) from None
@@ -114,6 +135,10 @@ def find_run(out: Path, name: str | None = None) -> Run:
             "Give one of the ids that `edgesieve history` lists."
         )
     return open_run(matches[0])
+
+
+def saved_by(out: Path, flow_run: str) -> Run | None:
+    return next((run for run in list_runs(out) if run.manifest["flow_run"] == flow_run), None)
 
 
 def check_destination(out: Path) -> None:
@@ -164,10 +189,11 @@ def publish(folder: Path) -> Run:
         flush(path)
     run = open_run(folder.rename(folder.with_name(open_run(folder).manifest["id"])))
     flush(folder.parent)
-    point_latest(run)
+    point_latest(folder.parent)
     return run
 
 
-def point_latest(run: Run) -> None:
-    if not run.rerun:
-        write_whole(run.folder.parent / LATEST, run.id + "\n")
+def point_latest(out: Path) -> None:
+    """Also catches up with a run that was killed between its rename and this step."""
+    if run := latest(list_runs(out)):
+        write_whole(out / LATEST, run.id + "\n")

@@ -9,8 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from edgesieve.evidence import Prepared, prepare
+from edgesieve.replay.walk import decision_dates
 from edgesieve.runs import snapshot
-from edgesieve.runs.folder import Run, check_destination, latest, list_runs, run_folders
+from edgesieve.runs.folder import DAMAGE, Run, check_destination, latest, list_runs, run_folders
 from edgesieve.selection import read_universe
 from edgesieve.settings import Settings
 from edgesieve.trials import count_trials
@@ -52,6 +53,8 @@ def take_in(settings: Settings) -> Intake:
     earlier = [run for run in runs if run.as_of <= as_of or not settings.as_of]
     gone = vanished([run for run in earlier if run.as_of <= as_of], universe.names)
     prepared = prepare(universe, settings, count_trials(universe, settings, gone))
+    if settings.replay:
+        decision_dates(universe, settings)  # refuses data that is too short to replay
     number = 1 + max((run.manifest["number"] for run in runs), default=0)
     return Intake(started, prepared, folders, number, earlier, rerun, gone)
 
@@ -71,6 +74,6 @@ def vanished(earlier: Sequence[Run], names: Sequence[str]) -> tuple[str, ...]:
         try:
             tried = snapshot.roster(run).filter(pl.col("status") != "benchmark")
             seen.update(tried.select("strategy").collect()["strategy"].to_list())
-        except (OSError, pl.exceptions.PolarsError):
+        except DAMAGE:
             logger.warning("%s is damaged: its strategies may be missing from the trials", run.id)
     return tuple(sorted(seen.difference(names)))

@@ -12,33 +12,33 @@ from edgesieve import __version__
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import sha256, write_json
-from edgesieve.runs.folder import FORMAT, MANIFEST, SCORES, Run, new_id, publish
+from edgesieve.runs.folder import FORMAT, MANIFEST, RESULT, SCORES, Run, new_id, publish
 from edgesieve.runs.intake import Intake
 from edgesieve.sheets import write_csv
 from edgesieve.stats.forward import cone
 
 LIBRARIES = ("numpy", "scipy", "polars", "pandera", "prefect", "matplotlib", "weasyprint")
-WEIGHT_COLUMNS = ("strategy", "tier", "weight", "units", "reason")
+WEIGHT_COLUMNS = ("strategy", "tier", "weight", "units", "amount", "reason")
 HOLDING_COLUMNS = (*WEIGHT_COLUMNS, "mix", "volatility", "expected_sharpe")
 SUMMARY_FIELDS = (
     "as_of", "verdict", "headline", "deployed", "trials", "pbo", "unit", "periods_per_year",
 )  # fmt: skip
 FORECAST_FIELDS = ("sharpe", "low", "high", "naive_sharpe")
 # These say how the run was started and sent, and have no bearing on its result.
-UNRECORDED_SETTINGS = {"email", "schedule", "out"}
+UNRECORDED_SETTINGS = {"email", "schedule", "out", "dask"}
 
 
 def draft(intake: Intake, selection: Selection, folder: Path) -> Run:
     """Write the result and the parsed data, and return the run as far as it is known."""
     universe, settings = intake.prepared.universe, intake.settings
-    fingerprints = snapshot.save(universe, intake.prepared.field.trials, folder, intake.previous)
+    trials = intake.prepared.field.trials
+    fingerprints = snapshot.save(universe, trials, folder, intake.previous)
     result = selection.to_dict()
-    write_json(folder / "result.json", result)
+    write_json(folder / RESULT, result)
     write_csv(selection.holdings.select(WEIGHT_COLUMNS), folder / "weights.csv")
     write_csv(selection.strategies, folder / "scores.csv")
     selection.strategies.write_parquet(folder / SCORES)
-    overridden = pl.col("pin").is_not_null() | pl.col("cap").is_not_null() | pl.col("ban")
-    overrides = universe.roster.filter(overridden).select("strategy", "pin", "cap", "ban", "reason")
+    write_csv(selection.trades, folder / "trades.csv")
     manifest = {
         "format": FORMAT,
         "id": new_id(settings.out, intake.started),
@@ -49,18 +49,23 @@ def draft(intake: Intake, selection: Selection, folder: Path) -> Run:
         "summary": _summary(selection, result),
         "seed": settings.seed,
         "settings": settings.model_dump(mode="json", exclude=UNRECORDED_SETTINGS),
-        "overrides": plain(overrides),
+        "overrides": result["overrides"],
         "vanished": list(intake.vanished),
         "versions": {"edgesieve": __version__, "python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
         "fingerprints": fingerprints,
         "inputs": plain(universe.sources),
+        "trial_log": trials.log and {"path": trials.log["path"], "sha256": trials.log["sha256"]},
     }
     return Run(folder, manifest)
 
 
-def seal(run: Run, **fields: Any) -> Run:
-    """Add the manifest, with these further fields and every file's hash, and publish the run."""
+def seal(run: Run, parts: dict[str, Any], *, flow_run: str | None, email: bool) -> Run:
+    """Add the further parts' documents and the manifest, and publish the run."""
+    for name, part in parts.items():
+        if part is not None:
+            write_json(run.folder / f"{name}.json", part.to_dict())
+    fields = {"flow_run": flow_run, "email": email}
     files = sorted(path for path in run.folder.rglob("*") if path.is_file())
     outputs = {path.relative_to(run.folder).as_posix(): sha256(path) for path in files}
     write_json(run.folder / MANIFEST, run.manifest | fields | {"outputs": outputs})

@@ -18,6 +18,7 @@ import polars as pl
 from edgesieve.arrays import Dates, Floats
 from edgesieve.runs.files import read_json, sha256, write_json
 from edgesieve.runs.folder import Run
+from edgesieve.schemas.roster import plain_roster
 from edgesieve.trials import Trials
 from edgesieve.universe import Finding, Source, Universe
 
@@ -29,7 +30,7 @@ WORTH_LINKING = 2**20  # bytes
 def _digest(*parts: Any) -> str:
     digest = hashlib.sha256()
     for part in parts:
-        digest.update(part if isinstance(part, np.ndarray) else json.dumps(part).encode())
+        digest.update(part.data if isinstance(part, np.ndarray) else json.dumps(part).encode())
     return digest.hexdigest()
 
 
@@ -46,7 +47,7 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
         if previous:
             stored = read_json(previous.folder / DESCRIPTION)["blocks"]
             reusable = {block["content"]: block["file"] for block in stored}
-    blocks = []
+    blocks: list[dict[str, Any]] = []
     for start in range(0, len(universe.dates), BLOCK_PERIODS):
         rows = slice(start, start + BLOCK_PERIODS)
         columns = {name: matrix[rows].ravel("F") for name, matrix in _matrices(universe).items()}
@@ -72,9 +73,9 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
 
 def _link(previous: Run, file: str | None, target: Path) -> bool:
     with suppress(OSError):  # not every file system has hard links
-        if file and (source := previous.folder / file).stat().st_size >= WORTH_LINKING:
-            if sha256(source) == previous.manifest["outputs"][file]:
-                target.hardlink_to(source)
+        large = file and (source := previous.folder / file).stat().st_size >= WORTH_LINKING
+        if large and sha256(source) == previous.manifest["outputs"][file]:
+            target.hardlink_to(source)
     return target.exists()
 
 
@@ -92,6 +93,8 @@ def blocks(run: Run) -> Iterator[tuple[Dates, dict[str, Floats]]]:
 
 def load(run: Run) -> tuple[Universe, Trials]:
     stored, table = read_json(run.folder / DESCRIPTION), roster(run).collect()
+    blank = plain_roster(tuple(table["strategy"]))  # has the columns that later releases added
+    table = table.hstack(blank.drop(table.columns, strict=False).get_columns())
     dates = np.array([day for part in stored["blocks"] for day in part["dates"]], "datetime64[D]")
     matrices: dict[str, Floats] = {}
     for days, parts in blocks(run):

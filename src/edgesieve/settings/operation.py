@@ -18,7 +18,9 @@ USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 def _one_address(text: str) -> str:
     found = parseaddr(text)[1]
     whole = text.strip() == found or text.strip().endswith(f"<{found}>")
-    if not (whole and text.isprintable() and re.fullmatch(r"[^@\s]+@[^@\s]+", found)):
+    if not (
+        whole and text.isprintable() and found.isascii() and re.fullmatch(r"[^@\s]+@[^@\s]+", found)
+    ):
         raise ValueError("should be one address, such as desk@example.com; put several in a list")
     return text.strip()
 
@@ -27,7 +29,7 @@ Address = Annotated[str, AfterValidator(_one_address)]
 
 
 class Email(Group):
-    host: str = Field(pattern=r"^[\w.:-]+$", description="the SMTP server")
+    host: str = Field(pattern=r"^[\w:-]{1,63}(\.[\w-]{1,63})*\.?$", description="the SMTP server")
     port: int | None = Field(default=None, ge=1, le=65535, description="by default 587, 465 or 25")
     security: Literal["starttls", "tls", "none"] = "starttls"
     sender: Address

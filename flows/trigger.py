@@ -1,0 +1,60 @@
+"""Start a run of a served folder, as the button in Prefect's UI does."""
+
+import re
+import time
+from pathlib import Path
+from uuid import UUID
+
+from edgesieve import errors
+from edgesieve.errors import EdgesieveError
+from edgesieve.runs.duty import Duty, is_served
+from edgesieve.runs.folder import Run, saved_by
+
+POLL_SECONDS = 0.5
+
+
+def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
+    """With `wait`, returns the saved run or raises what the flow raised."""
+    while True:  # a `serve` that is starting has no address yet
+        if not is_served(out):
+            raise EdgesieveError(
+                f"Nothing is serving {out}. Start `edgesieve serve`, or use `edgesieve run`."
+            )
+        if (duty := Duty.read(out)).api:
+            break
+        time.sleep(POLL_SECONDS)
+
+    from prefect.client.orchestration import get_client
+
+    from edgesieve.flows.server import API_FAULTS, using
+
+    try:
+        with using(duty.api), get_client(sync_client=True) as client:
+            flow_run = client.create_flow_run_from_deployment(
+                UUID(duty.deployment),
+                parameters={} if send else {"send": False},
+                tags=["triggered"],
+            )
+            if not wait:
+                return None
+            while not ((state := flow_run.state) and state.is_final()):
+                if not is_served(out):
+                    raise EdgesieveError("`serve` stopped. It takes the run up when it restarts.")
+                time.sleep(POLL_SECONDS)
+                flow_run = client.read_flow_run(flow_run.id)
+    except API_FAULTS as fault:
+        raise EdgesieveError(
+            f"The Prefect server at {duty.api} cannot be used ({fault}). See the log of `serve`."
+        ) from None
+    if state.is_completed():
+        return saved_by(out, str(flow_run.id))
+    raise _error(state.message or f"The run ended as {state.name}.")
+
+
+def _error(message: str) -> EdgesieveError:
+    """Prefect keeps only the name and the text of what a flow raised."""
+    found = re.fullmatch(r"(?s)Flow run encountered an exception: (\w+): (.*)", message)
+    name, text = found.groups() if found else ("", message)
+    if name in ("InputError", "NothingToScore"):
+        return errors.InputError(text)
+    return errors.DeliveryError(text) if name == "Undelivered" else EdgesieveError(text)

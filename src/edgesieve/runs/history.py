@@ -1,0 +1,153 @@
+"""A run's place among the earlier ones: what the report and the email say about it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from edgesieve.result import plain
+from edgesieve.runs.aftermath import Breach, Outcome, breaches, outcome
+from edgesieve.runs.changes import Changes, compare
+from edgesieve.runs.folder import DAMAGE, Run
+from edgesieve.runs.intake import Intake
+from edgesieve.text import count, listing, number, percent
+from edgesieve.universe import is_stale
+
+logger = logging.getLogger(__name__)
+
+PAST_DATES, TRAILS = 24, 6
+STALE_RECORDS = "Stale records"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the reader must not miss."""
+
+    label: str
+    text: str
+    tone: Literal["", "warn", "bad"] = ""
+    flag: str | None = None  # for the email's subject
+
+
+@dataclass(frozen=True)
+class History:
+    notices: list[Notice]  # the gravest first
+    changes: Changes | None
+    breaches: list[Breach]
+    outcomes: list[Outcome]  # the newest first
+    dates: list[date]
+    scores: dict[str, list[float | None]]  # of the holdings and the leavers, at those dates
+
+    @property
+    def for_page_one(self) -> list[Notice]:
+        """The report has its own word on single stale records."""
+        return [notice for notice in self.notices if notice.label != STALE_RECORDS][:3]
+
+    @property
+    def judged(self) -> list[Outcome]:
+        return [past for past in self.outcomes if past.sharpe is not None]
+
+    @property
+    def outcomes_in_words(self) -> str:
+        short = sum(past.against_forecast == "below" for past in self.judged)
+        return f"{short} of {count(len(self.judged), 'past portfolio')} fell below the range"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `history.json` holds."""
+        return dict(plain(self)) | {"changes": self.changes and self.changes.to_dict()}
+
+
+def look_back(intake: Intake, run: Run) -> History:
+    """`run` is this run, as far as it is written. A damaged earlier run does not stop it."""
+    universe, changes, notices = intake.prepared.universe, None, []
+    if previous := intake.previous:
+        with _reading(previous):
+            changes = compare(previous, run, universe)
+        if not changes:
+            text = f"Run {previous.id} is damaged, so this one could not be compared with it."
+            notices.append(Notice("History", text, "warn"))
+    past = _one_for_each_date([earlier for earlier in intake.earlier if earlier.as_of < run.as_of])
+    fallen = breaches(past, universe, run.as_of)
+    past = _thinned(past)
+    outcomes = [found for old in past[::-1] if (found := outcome(old, universe, run.as_of))]
+    names = [row["strategy"] for row in run.summary["mix"]]
+    leavers = [move.strategy for move in changes.moves if move.kind == "out"] if changes else []
+    names = list(dict.fromkeys([*names[: TRAILS - len(leavers[:2])], *leavers]))[:TRAILS]
+    return History(
+        notices=[*_alarms(run, fallen, changes), *notices, *_about_data(intake, run, changes)],
+        changes=changes,
+        breaches=fallen,
+        outcomes=outcomes,
+        dates=[each.as_of for each in (*past, run)],
+        scores=_scores([*past, run], names),
+    )
+
+
+@contextmanager
+def _reading(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE:
+        logger.warning("Run %s is damaged. `edgesieve verify %s` says how.", run.id, run.id)
+
+
+def _one_for_each_date(runs: Sequence[Run]) -> list[Run]:
+    """The advice that stood at each date. A rerun of the past was never advice."""
+    standing = {run.as_of: run for run in runs if not run.rerun}
+    return [standing[day] for day in sorted(standing)]
+
+
+def _thinned(runs: list[Run]) -> list[Run]:
+    """Frequent runs are cut down to the last of each month."""
+    if len(runs) > PAST_DATES:
+        runs = list({run.as_of.replace(day=1): run for run in runs}.values())
+    return runs[-PAST_DATES:]
+
+
+def _scores(runs: Sequence[Run], names: list[str]) -> dict[str, list[float | None]]:
+    found: list[dict[str, float]] = [{} for _ in runs]
+    for run, scores in zip(runs, found, strict=True):
+        with _reading(run):
+            rows = run.scores().filter(pl.col("strategy").is_in(names)).select("strategy", "score")
+            scores.update(rows.collect().iter_rows())
+    return {name: [scores.get(name) for scores in found] for name in names}
+
+
+def _alarms(run: Run, fallen: list[Breach], changes: Changes | None) -> Iterator[Notice]:
+    if fallen:
+        shown = percent if run.summary["unit"] == "return" else lambda money: number(money, 0)
+        falls = [f"{b.strategy} ({shown(-b.fall)} against {shown(-b.limit)})" for b in fallen]
+        text = f"Past the forecast drawdown: {listing(falls)}."
+        if {breach.strategy for breach in fallen} & {row["strategy"] for row in run.holdings}:
+            text += " The weights do not act on this: ban it in the roster and run again."
+        yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")
+    if changes and changes.rewrites_in_words:
+        yield Notice("Rewritten", changes.rewrites_in_words, "warn", "past returns rewritten")
+
+
+def _about_data(intake: Intake, run: Run, changes: Changes | None) -> Iterator[Notice]:
+    today, periods_per_year = run.started.date(), run.summary["periods_per_year"]
+    due = min(intake.settings.as_of or today, today)
+    if is_stale(np.array([run.as_of], "datetime64[D]"), np.datetime64(due), periods_per_year)[0]:
+        text = f"The data ends on {run.as_of}, {(due - run.as_of).days:,} days before {due}."
+        yield Notice("Stale data", text, "warn", "stale data")
+    elif stale := _stale_candidates(run):
+        text = f"No recent data for {listing(stale)}."
+        yield Notice(STALE_RECORDS, text, "warn", count(len(stale), "stale record"))
+    if run.rerun:
+        text = "This run looks back at the past, and does not replace the latest one."
+        yield Notice("Rerun", text, flag="rerun of the past")
+    if changes:
+        same = changes.same_data
+        text = "The data is unchanged. " * same + changes.in_words
+        yield Notice("Since last run", text, flag="data unchanged" if same else None)
+
+
+def _stale_candidates(run: Run) -> list[str]:
+    stale = run.scores().filter(pl.col("stale") & (pl.col("status") == "candidate"))
+    return stale.select("strategy").collect()["strategy"].to_list()
