@@ -25,6 +25,7 @@ from edgesieve.reports.charts import (
     chart,
     legend,
 )  # fmt: skip
+from edgesieve.reports.views import Scale
 
 ROW_HEIGHT = 10.5  # as in the stylesheet's `.names`
 MARKERS = 400  # in a scatter
@@ -40,17 +41,15 @@ def promise(axes: Axes, forecast: Forecast) -> None:
 
 
 @chart(HALF)
-def cone(axes: Axes, forecast: Forecast, unit: str) -> None:
+def cone(axes: Axes, forecast: Forecast, scale: Scale) -> None:
     year = forecast.year
-    months = 12 * year.years
-    axes.plot(months, year.median, label="Median")
-    axes.fill_between(months, year.low, year.high, color=TINT, label="80% interval")
+    low, median, high = scale.factor * np.array([year.low, year.median, year.high])
+    axes.plot(12 * year.years, median, label="Median")
+    axes.fill_between(12 * year.years, low, high, color=TINT, label="80% interval")
     axes.axhline(0, color=MUTED, lw=0.6)
     axes.set(xlim=(0, 12), xticks=[0, 3, 6, 9, 12], xlabel="Months ahead")
-    if unit == "return":
-        charts.percent_axis(axes.yaxis)
-    else:
-        axes.set_ylabel("Annual volatilities")
+    axes.set_ylabel("Annual volatilities" if scale.unit == "vol" else "")
+    (charts.percent_axis if scale.unit == "share" else charts.money_axis)(axes.yaxis)
     legend(axes)
 
 

@@ -1,7 +1,7 @@
 """Which rows the report shows, so that its length does not grow with the universe."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -55,12 +55,12 @@ def tally(selection: Selection) -> dict[str, int]:
     return table.row(0, named=True)
 
 
-def warning_groups(selection: Selection) -> list[list[Finding]]:
+def warning_groups(selection: Selection, without: tuple[str, ...] = ()) -> list[list[Finding]]:
     """By kind, so that 400 stale files do not hide one duplicate."""
     groups = defaultdict(list)
     for finding in selection.warnings:
         groups[finding.kind].append(finding)
-    return list(groups.values())
+    return [group for kind, group in groups.items() if kind not in without]
 
 
 class Matrix(NamedTuple):
@@ -93,9 +93,39 @@ def shade(correlation: float) -> str:
     return f"rgba({colour}, {np.nan_to_num(abs(correlation)):.2f})"
 
 
-def forecast_amount(value: float, selection: Selection) -> str:
-    """A figure of the one-year cone, which for money P&L is in annual volatilities."""
-    return percent(value, 1) if selection.unit == "return" else f"{number(value, 1)} vol"
+class Scale(NamedTuple):
+    """How the one-year cone is shown. For money P&L it comes in annual volatilities."""
+
+    unit: Literal["share", "money", "vol"]
+    factor: float = 1.0
+
+    @property
+    def basis(self) -> str:
+        return "as sized" if self.unit == "money" else "fully deployed"
+
+    def show(self, value: float) -> str:
+        if self.unit == "vol":
+            return f"{number(value, 1)} vol"
+        return (
+            percent(value, 1)
+            if self.unit == "share"
+            else money(float(f"{value * self.factor:.3g}"))
+        )
+
+
+def year_scale(selection: Selection) -> Scale:
+    sizing = selection.sizing
+    if selection.unit == "return":
+        return Scale("share")
+    if sizing.capital and sizing.volatility and mix_is_held(selection):
+        return Scale("money", sizing.capital * sizing.volatility)
+    return Scale("vol")
+
+
+def mix_is_held(selection: Selection) -> bool:
+    """Otherwise the forecast is of the best mix on offer, and not of the holdings."""
+    table = selection.strategies
+    return selection.deployed > 0 and (table["mix"] > 0).equals(table["weight"] > 0)
 
 
 def record_amount(value: float, selection: Selection) -> str:
