@@ -1,1 +1,3 @@
 """Pandera models of the tables that come in and go out."""
+
+LARGEST_VALUE = 1e30  # of a return or an amount of money; powers of far larger ones overflow

@@ -4,6 +4,8 @@ import pandera.polars as pa
 import polars as pl
 from pandera.errors import SchemaErrors
 
+from edgesieve.schemas import LARGEST_VALUE
+
 
 class Observations(pa.DataFrameModel):
     """Cells of the data. A null is a cell that could not be read; a blank value is NaN."""
@@ -20,6 +22,11 @@ class Observations(pa.DataFrameModel):
     @pa.check("value", name="finite")
     def finite(cls, data: pa.PolarsData) -> pl.LazyFrame:
         return data.lazyframe.select(~pl.col("value").is_infinite())
+
+    @pa.check("value", name="plausible")
+    def plausible(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        size = pl.col("value").abs()
+        return data.lazyframe.select(~size.is_finite() | (size <= LARGEST_VALUE))
 
     @pa.check("copies", name="once")
     def once(cls, data: pa.PolarsData) -> pl.LazyFrame:

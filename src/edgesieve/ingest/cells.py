@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Dates, Ints
+from edgesieve.arrays import Bools, Dates, Floats, Ints
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MOST_LINES, Faults, check_size, quote
@@ -15,6 +15,7 @@ from edgesieve.ingest.numbers import Numbers, as_text, parse_numbers
 from edgesieve.ingest.profile import chunks
 from edgesieve.ingest.table import Table
 from edgesieve.ingest.words import folded
+from edgesieve.schemas import LARGEST_VALUE
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing, printable
 
@@ -23,6 +24,7 @@ _REMEDIES = {
     ("date", "not_nullable"): "{date_text} is not a date. Write it like 2024-01-31.",
     ("value", "readable"): "{value_text} is not a number. Correct it, or leave the cell blank.",
     ("value", "finite"): "the value is infinite. Correct it, or leave the cell blank.",
+    ("value", "plausible"): "{value_text} is too large to be a result. Correct it.",
     ("copies", "once"): "duplicate date. Keep one row for each date, or set `layout` to trades "
     "if each row is a trade.",
 }
@@ -63,10 +65,10 @@ class Cells:
         odd_rows = np.isnat(self.dates) | (copies > 1)
         if isinstance(names, pl.Series):
             odd_rows |= names.is_null().to_numpy()
-        infinite = any(np.isinf(found.values[:, part]).any() for part in chunks(found.values))
-        if not (infinite or odd_rows.any() or _any(found.bad)):
+        huge = any(_too_large(found.values[:, part]).any() for part in chunks(found.values))
+        if not (huge or odd_rows.any() or _any(found.bad)):
             return
-        suspect = np.isinf(found.values) | found.bad
+        suspect = _too_large(found.values) | found.bad
         suspect[odd_rows, np.argmax(~np.isnan(found.values[odd_rows]), axis=1)] = True
         rows = np.flatnonzero(suspect.any(1))[: 2 * MOST_LINES]
         places, columns = (index[: 4 * MOST_LINES] for index in np.nonzero(suspect[rows]))
@@ -97,6 +99,10 @@ class Cells:
             place = [self.table.origin, f"row {self.table.rows[row]}", name, day]
             faults.append(f"{', '.join(printable(str(p)) for p in place if p)}: {problem}")
         faults.stop()
+
+
+def _too_large(values: Floats) -> Bools:
+    return (values > LARGEST_VALUE) | (values < -LARGEST_VALUE)
 
 
 def _any(marks: Bools) -> bool:

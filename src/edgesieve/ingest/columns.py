@@ -42,12 +42,11 @@ def date_column(table: Table, given: Format) -> int:
             f"{table.origin}: there is no header row. Add one, or give the columns' numbers as "
             "`date_column` and `value_column`."
         )
-    types = table.frame.dtypes
-    candidates = [i for i, dtype in enumerate(types) if not dtype.is_float() or i < 4]
     rank = {name: place for place, name in enumerate(words.DATES)}
-    keys = {
-        i: words.key(table.headers[i]) for i in candidates[:MOST_LONG_COLUMNS] + candidates[-1:]
-    }
+    candidates = [i for i, numeric in enumerate(table.numeric) if not numeric or i < 4]
+    candidates = candidates[:MOST_LONG_COLUMNS] + candidates[-1:]
+    candidates += [i for i, header in enumerate(table.headers) if header.lower() in rank]
+    keys = {i: words.key(table.headers[i]) for i in candidates}
     named = sorted((i for i in keys if keys[i] in rank), key=lambda i: rank[keys[i]])
     if named and rank[keys[named[0]]] <= rank["date"]:
         return named[0]

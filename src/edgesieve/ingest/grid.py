@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +16,8 @@ from edgesieve.ingest.workbook import is_workbook, read_sheets
 
 Rows = list[list[str]]
 
-_LEGACY_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
+# What text in another code page looks like as Windows-1252.
+_GARBLED = re.compile(r"[À-ÿ]{3}|[^\0-~\xa0À-ÿ€£¥°µ®™œšŠ…“”\u2013\u2014\u2018\u2019]")
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
 _MARKUP = re.compile(rb"(?i)\s*<(!doctype|html|table|\?xml|!--|meta|head|body|div)\b")
 
@@ -29,7 +31,7 @@ class Grid:
     cells: Rows | None = None
     text: bytes = b""  # UTF-8
     separator: str = ""
-    guessed_encoding: str | None = None
+    assumed_western: bool = False  # the code page
 
     @cached_property
     def head(self) -> Rows:
@@ -50,6 +52,15 @@ class Grid:
         size = self.text.count(self.separator.encode()) + 4 * self.text.count(b"\n")
         within(self.origin, size, MAX_SHEET_CELLS, "cells in a file with uneven rows")
         return list(self._each_row())
+
+    def require_legible(self) -> None:
+        """A platform's export needs no such check, since only its dates and numbers matter."""
+        if self.assumed_western and (odd := _GARBLED.search(text := self.text.decode())):
+            line = text.count("\n", 0, odd.start()) + 1
+            raise InputError(
+                f"{self.origin}, line {line}: the text is neither Unicode nor Western European. "
+                "Save it as UTF-8, or set `encoding` to its code page, such as cp1251 or cp932."
+            )
 
     def _each_row(self) -> Iterator[list[str]]:
         if self.cells is not None:
@@ -84,35 +95,31 @@ def read_grids(data: bytes, origin: str, encoding: str | None) -> list[Grid]:
             Grid(origin if len(sheets) == 1 else f"{origin} [{name}]", name, rows)
             for name, rows in sheets.items()
         ]
-    text, guessed = _as_utf8(data, origin, encoding)
+    text, assumed = _as_utf8(data, origin, encoding)
     if _MARKUP.match(text):
-        return [Grid(origin, cells=_table_rows(text.decode(), origin), text=text)]
+        return [
+            Grid(
+                origin, cells=_table_rows(text.decode(), origin), text=text, assumed_western=assumed
+            )
+        ]
     if b"\n" not in text[:1_000_000]:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     within(origin, text.count(b"\n"), MAX_ROWS, "rows")
-    return [Grid(origin, text=text, separator=_separator(text), guessed_encoding=guessed)]
+    return [Grid(origin, text=text, separator=_separator(text), assumed_western=assumed)]
 
 
-def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, str | None]:
-    """The text, and the code page if that had to be guessed."""
+def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, bool]:
+    """The text, and whether it was taken to be Windows-1252 for not being Unicode."""
     try:
-        if encoding:
-            return data.decode(encoding).removeprefix("\ufeff").encode(), None
-        if b"\0" not in data[:2]:
-            return data if data.isascii() else data.decode("utf-8-sig").encode(), None
+        text, assumed = data.decode(encoding or json.detect_encoding(data)), False
     except UnicodeError:
-        pass
-    from charset_normalizer import from_bytes
-
-    match = (
-        None if encoding else from_bytes(data, cp_isolation=_LEGACY_ENCODINGS, threshold=1).best()
-    )
-    if match is None or "\0\0" in str(match)[:1000]:
+        text, assumed = data.decode("cp1252", "replace"), True
+    if (encoding and assumed) or "\0\0" in text[:1000]:
         raise InputError(
-            f"{origin}: this is not text, Parquet or a workbook that can be read. "
-            "Save it as UTF-8 CSV, or set `encoding`."
+            f"{origin}: this is not {encoding or 'readable'} text, Parquet or a workbook. "
+            "Save it as UTF-8 CSV, or give its `encoding`."
         )
-    return str(match).encode(), None if "utf" in match.encoding else match.encoding
+    return text.removeprefix("\ufeff").encode(), assumed
 
 
 def _separator(text: bytes) -> str:

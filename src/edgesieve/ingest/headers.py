@@ -52,6 +52,11 @@ def month_columns(headers: list[str]) -> dict[int, int]:
     return months if len(set(months.values())) == len(months) >= 6 else {}
 
 
+def is_units(row: list[str]) -> bool:
+    """Whether the row holds nothing but units, such as `USD` and `%`."""
+    return all(map(_UNIT.fullmatch, row))
+
+
 def _why_none(rows: Rows) -> str:
     filled = [row for row in rows if any(row)]
     if not filled:
@@ -129,7 +134,7 @@ def _find_start(rows: Rows, given: Format) -> _Start | None:
         if month_columns(row):
             return _Start(index, index + 1, 0)
         for column, cell in enumerate(row):
-            if (column < _LOOK or column == len(row) - 1) and words.key(cell) in known:
+            if (words.key(cell) if column < _LOOK else cell.lower()) in known:
                 first = _next_dated(rows, index, column)
                 if first is not None:
                     found = _Start(index, _body_start(rows, index, first), column)
@@ -174,5 +179,4 @@ def _find_by_dates(rows: Rows) -> _Start | None:
 
 
 def _could_be_header(row: list[str]) -> bool:
-    is_units = all(map(_UNIT.fullmatch, row))
-    return any(row[1:]) and not is_units and not any(map(_is_spelled_date, row[:_LOOK]))
+    return any(row[1:]) and not is_units(row) and not any(map(_is_spelled_date, row[:_LOOK]))

@@ -22,13 +22,14 @@ from edgesieve.ingest.columns import (
 from edgesieve.ingest.dates import parse_dates
 from edgesieve.ingest.faults import Faults, check_size, quote
 from edgesieve.ingest.headers import month_columns
-from edgesieve.ingest.numbers import BLANKS, as_text, parse_numbers
+from edgesieve.ingest.numbers import BLANKS, CODES, as_text, parse_numbers
 from edgesieve.ingest.table import Table
 from edgesieve.ingest.trade_lists import trade_list
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding
 
+_LIKE_A_NUMBER = rf"^\W*(?:{CODES}|[A-Z]{{1,2}}\$|kr|Fr)?\W*\d[^:]*$|^#|^[-+]?(?i:inf(inity)?)$"
 _ROW_COUNTERS = re.compile(r"|index|#|Unnamed: \d+|__index_level_\d+__|level_0")
 
 
@@ -80,7 +81,7 @@ def _lists_trades(table: Table, when: int) -> bool:
     if len(table.headers) > MOST_LONG_COLUMNS:
         return False
     if any(table.headers):
-        return table.keys[when] in words.EXIT_DATES or table.find(words.ENTRY_DATES) is not None
+        return table.keys[when] in words.EXIT_DATES or table.find(words.TRADE_MARKS) is not None
     return sum(holds_dates(table[column]) for column in range(len(table.headers))) > 1
 
 
@@ -166,20 +167,15 @@ def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
     if table.numeric[column]:
         return True
     filled = as_text(table[column]).drop_nulls()
-    if filled.head(1).str.contains(r"^-?[\d.,]+%?$").any():
+    if filled.head(1).str.contains(r"^-?\d*[.,]?\d+%?$").any():
         return True
     filled = filled.filter(~filled.str.to_lowercase().is_in(BLANKS))
-    if filled.is_empty() or not (
-        holds_dates(filled) or parse_numbers(filled, "", _EITHER_MARK).bad.all()
-    ):
+    if filled.is_empty() or (filled.str.contains(_LIKE_A_NUMBER).any() and not holds_dates(filled)):
         return True
     table.notes.append(
         ("column", f"The column {quote(header)} holds no numbers, and was left out.")
     )
     return False
-
-
-_EITHER_MARK = Reading(decimal_mark="point")
 
 
 def _without_total(block: Block, table: Table) -> Block:

@@ -128,20 +128,17 @@ def _originals_first(path: Path) -> tuple[bool, str]:
 
 
 def _read_file(content: Content, settings: Reading, with_open: bool) -> Block:
-    path, guessed = content.path, None
+    path = content.path
     if content.data is None:
         table = from_parquet(path)
     else:
         grids = read_grids(content.data, str(path), settings.encoding)
         if export := find_export(grids, settings):
             return to_block(export, stem(path), settings, with_open=with_open)
-        table, guessed = find_table(grids, settings), grids[0].guessed_encoding
+        grids[0].require_legible()
+        table = find_table(grids, settings)
     table.stem = stem(path)
-    block = read_table(table, settings)
-    if guessed and (odd := [n for n in block.names if not n.isascii() and n != table.stem]):
-        message = f"{path.name} was read as {guessed}; if {quote(odd[0])} is wrong, set `encoding`."
-        block.findings.append(Finding("encoding", message))
-    return block
+    return read_table(table, settings)
 
 
 def _name_by_files(blocks: list[Block]) -> None:

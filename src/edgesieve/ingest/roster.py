@@ -111,10 +111,14 @@ def _typed(sheet: Sheet, column: str) -> list[pl.Series]:
         sheet.refuse(column, ~word.is_in(_YES + _NO).fill_null(True).to_numpy(), "yes or no")
         return [word.is_in(_YES)]
     if column in ("group", "symbol"):  # `Index` and `index` must share one limit
-        spellings = sorted(text.drop_nulls().unique(), reverse=True)
+        spellings = sorted(text.drop_nulls().unique(), key=_oddness, reverse=True)
         usual = {folded(spelling): spelling for spelling in spellings}
         return [pl.Series(column, [cell and usual[folded(cell)] for cell in text], pl.String)]
     return [word if column == "status" else text]
+
+
+def _oddness(spelling: str) -> tuple[bool, bool, str]:
+    return spelling.isupper(), spelling.islower(), spelling
 
 
 def _with_defaults(known: pl.DataFrame) -> pl.DataFrame:

@@ -15,6 +15,7 @@ from edgesieve.ingest.dates import parse_dates
 from edgesieve.ingest.faults import MOST_LINES, Faults, quote
 from edgesieve.ingest.files import read_content
 from edgesieve.ingest.grid import Grid, read_grids
+from edgesieve.ingest.headers import is_units
 from edgesieve.ingest.numbers import BLANKS, Numbers, parse_numbers
 from edgesieve.ingest.parquet import from_parquet
 from edgesieve.ingest.table import Table, from_frame, from_rows
@@ -97,6 +98,7 @@ def read_sheet(
     if content.data is None:
         return Sheet(from_parquet(content.path), given, content.sha256)
     grids = read_grids(content.data, str(source), given.encoding)
+    grids[0].require_legible()
     for grid in sorted(grids, key=lambda grid: key(grid.name) not in ("roster", "trials")):
         if (table := _below_header(grid, expect)) is not None:
             return Sheet(table, given, content.sha256)
@@ -114,6 +116,8 @@ def _below_header(grid: Grid, expect: Sequence[str]) -> Table | None:
         return None
     headers = grid.rows[-back]
     below = list(enumerate(grid.rows))[1 - back :]
+    if below and is_units(below[0][1]):
+        below = below[1:]
     table = from_rows(grid, headers, [(i, r) for i, r in below if r != headers and r != ["```"]])
     return replace(
         table,

@@ -14,16 +14,17 @@ from edgesieve.ingest.platforms.export import beside
 STAMP = re.compile(r"\d{4}[.-]\d\d[.-]\d\d \d\d:\d\d(:\d\d)?")
 AMOUNT = re.compile(r"-?\d[\d ]*(\.\d+)?")
 _DAY = r"\d{4}\.\d\d\.\d\d"
+_TITLES = re.compile(rb"Strategy Tester Report|Trade History Report|Closed Transactions:")
 _MARKS = re.compile(rb"(?i)metaquotes|strategy tester|client terminal")
 
 
 def is_report(grid: Grid) -> bool:
-    """Reports are web pages or workbooks."""
-    return grid.cells is not None
+    """Reports are web pages or workbooks, or text that was saved from one with its title."""
+    return grid.cells is not None or bool(_TITLES.search(grid.text[:2000]))
 
 
 def refuse_other_reports(grid: Grid) -> None:
-    if is_report(grid) and _MARKS.search(grid.text[:2000]):
+    if grid.cells is not None and _MARKS.search(grid.text[:2000]):
         raise InputError(
             f"{grid.origin}: this MetaTrader report lists no closed trade. Save the report of a "
             "single test or of the account's history, or take it out of the inputs."

@@ -10,7 +10,7 @@ from edgesieve.ingest.table import from_rows
 from edgesieve.ingest.words import key
 from edgesieve.settings.reading import Reading
 
-_DATE = 2
+_DATE, _SIGNAL = 2, 3
 
 
 def _is_header(row: list[str]) -> bool:
@@ -64,5 +64,6 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
 
 
 def _is_closed(legs: list[list[str]]) -> bool:
-    kind, time = (cell.lower() for cell in legs[-1][1 : _DATE + 1])
-    return len(legs) > 1 and kind != "open" and time not in ("open", "", "n/a")
+    """`Open` may stand in any cell but the signal's, which is the user's own word."""
+    cells = [cell.lower() for leg in legs for cell in leg[:_SIGNAL] + leg[_SIGNAL + 1 :]]
+    return len(legs) > 1 and "open" not in cells and legs[-1][_DATE] not in ("", "n/a")

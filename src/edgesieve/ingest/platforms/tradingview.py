@@ -30,21 +30,16 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
         return False
     if key(row[0]) in ("trade", "trade_number", "trade_no") and key(row[1]) == "type":
         return True
-    return (
-        sum("%" in cell for cell in row) > 1
-        and len(below) > 1
-        and all(len(r) > 3 and r[0].isdigit() and any(map(looks_like_date, r[2:4])) for r in below)
-        and any(a[0] == b[0] and a[1] != b[1] for a, b in pairwise(below))
-    )
+    if sum("%" in cell for cell in row) < 2:
+        return False
+    dated = [r for r in below if r and r[0].isdigit() and any(map(looks_like_date, r[2:4]))]
+    paired = any(a[0] == b[0] and a[1] != b[1] for a, b in pairwise(dated))
+    return paired and not any(map(str.isdigit, dated[0][1]))
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
     head = grid.head
-    found = (
-        i
-        for i, row in enumerate(head[:10])
-        if _is_header(row, head[i + 3 : i + 6] or head[i + 1 :])
-    )
+    found = (i for i, row in enumerate(head[:10]) if _is_header(row, head[i + 1 : i + 9]))
     if (header := next(found, None)) is None:
         return None
     table = rows_below(grid, header)
@@ -53,6 +48,7 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
         return None
     when = max((2, 3), key=lambda i: table[i].head(9).str.contains(r"^\d.*\d[-/.:]\d").sum())
     dates = parse_dates(table[when], grid.origin, settings)
+    days = np.datetime_as_string(dates).tolist()  # NaT sorts last, and is then reported
     legs = defaultdict(list)
     for index, row in enumerate(table.frame.fill_null("").rows()):
         legs[row[0]].append((index, row))
@@ -61,11 +57,9 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
     for _, pair in sorted(legs.items(), key=lambda item: (len(item[0]), item[0])):
         if len(pair) < 2 or any(not re.search(r"\d", row[when]) for _, row in pair):
             continue  # open, with no date
-        # The exit is the later row. A date that cannot be read sorts last, and is then reported.
-        order = np.lexsort(
-            (np.array([_says_exit(r) for _, r in pair]), dates[[i for i, _ in pair]])
-        )
-        (_, entry), (index, leave) = pair[order[0]], pair[order[-1]]
+        # In another language, the exit is the later row.
+        pair.sort(key=lambda leg: (_says_exit(leg[1]), days[leg[0]], leg[1][when]))
+        (_, entry), (index, leave) = pair[0], pair[-1]
         cells = ["" if i is None else leave[i] or entry[i] for i in (profit, running, size)]
         rows.append((int(table.rows[index]) - 1, [leave[when], entry[when], *cells]))
         marked.append(bool(_OPEN.fullmatch(leave[5 - when])))

@@ -1,0 +1,114 @@
+"""Bad input stops with every fault, its place and a remedy."""
+
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+
+from edgesieve import InputError
+from edgesieve.ingest import files, grid
+from tests.ingest.helpers import as_long, load, refusal, returns
+
+
+def test_all_faults_at_once_with_file_strategy_and_date(save):
+    wide = save("date,a,b\n2024-01-02,inf,0.01\n2024-01-03,0.01,oops\n2024-13-45,0,0\n", "wide.csv")
+    long = save("date,strategy,value\n2024-01-02,c,0.01\n2024-01-02,c,0.02\n", "long.csv")
+    message = refusal([wide, long], save("strategy,status\na,dead\n", "book.csv"))
+    for fault in (
+        "wide.csv, row 2, a, 2024-01-02: the value is infinite",
+        "wide.csv, row 3, b, 2024-01-03: 'oops' is not a number",
+        "wide.csv, row 4, a: '2024-13-45' is not a date",
+        "long.csv, row 3, c, 2024-01-02: duplicate date",
+        "book.csv, row 2, a: `status` is 'dead'",
+    ):
+        assert fault in message
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"date,a\n", "no rows"),
+        (b"a,b\n0.1,0.2\n0.1,0.3\n", "no column of dates"),
+        (b"date,a,a\n2024-01-02,0.01,0.02\n", "duplicate name"),
+        (b"date,a\n2024-01-02,0.01\n2024-01-02,0.01\n", "duplicate date"),
+        (b"date,a\n2024-01-02,0.01\n,0.02\n2024-01-04,0.03\n", "date is blank"),
+        (b"date,a\n2024-01-02,\n", "no observation"),
+        (b"date,a\n2024-01-02,0.01\n2024-01-03,1e300\n", "too large"),
+        (b'date,a\n2024-01-02,"0.01\n2024-01-03,0.02\n', "never ends"),
+        (b"name,2024-01-02,2024-01-03,2024-01-04\na,0.1,0.2,0.1\n", "Transpose"),
+        (b"date,strategy,value\n2024-01-02,a,0.01\n2024-01-03,A,0.01\n", "one strategy"),
+        (b"PAR1 and no more", "damaged"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (gzip.compress(b"date,a\n" * 99)[:30], "cut short"),
+        (bytes(range(256)) * 9, "data.csv"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_causes(save, content, cause):
+    message = refusal(save(content))
+    assert "data.csv" in message
+    assert cause in message
+
+
+def test_missing_inputs(tmp_path):
+    for path in (tmp_path, tmp_path / "none.csv", tmp_path / "*.csv"):
+        assert "Check the path" in refusal(path)
+
+
+def test_one_name_in_two_files(save):
+    message = refusal([save(returns(), "x.csv"), save(returns(names="cd"), "y.csv")])
+    assert "x.csv and" in message
+    assert "y.csv: duplicate name" in message
+
+
+def test_a_flood_of_faults_is_cut_short():
+    assert len(refusal(as_long(returns()).with_columns(value=np.inf)).splitlines()) <= 60
+
+
+def test_a_small_gzip_that_unpacks_huge(save):
+    assert "once unpacked" in refusal(save(gzip.compress(b"0" * 70_000_000, 6), "x.csv.gz"))
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [(b" " * 70_000_000, "once unpacked"), (b'<c r="A1"/><c r="XFD1048576"/>', "cells")],
+    ids=["long", "sparse"],
+)
+def test_a_small_workbook_that_unpacks_huge(save, sheet, cause):
+    book = io.BytesIO()
+    with zipfile.ZipFile(book, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", sheet)
+    assert cause in refusal(save(book.getvalue(), "x.xlsx"))
+
+
+def test_a_few_rows_that_would_make_a_huge_matrix():
+    count = 30_000
+    dates = np.datetime64("1930-01-01") + np.arange(count)
+    frame = pl.DataFrame(
+        {"date": dates, "strategy": [f"s{i}" for i in range(count)], "value": 0.01}
+    )
+    assert "dates times strategies" in refusal(frame)
+
+
+@pytest.mark.parametrize(("module", "limit"), [(files, "MAX_TEXT_BYTES"), (grid, "MAX_ROWS")])
+def test_limits(save, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 100)
+    assert "limit of 100" in refusal(save(returns()))
+
+
+def test_damage_never_gives_a_traceback(save):
+    random, refused = np.random.default_rng(0), 0
+    clean = [frame.write_csv().encode() for frame in (returns(8), as_long(returns(4)))]
+    for attempt in range(150):
+        data = bytearray(clean[attempt % 2])
+        for place in random.integers(len(data), size=3):
+            data[place] = random.choice(list(b',;"\n\0%-e9\xff'))
+        try:
+            load(save(bytes(data)))
+        except InputError:
+            refused += 1
+    assert refused > 100
