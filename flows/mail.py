@@ -41,7 +41,7 @@ def send_failure(email: Email | None, cause: str, subject: str = "the run failed
     """Best effort, since there is nobody left to tell if this fails too."""
     text = (
         f"{cause}\n\nThere is no new report from edgesieve on {socket.gethostname()}, and earlier "
-        "runs are untouched. Once the cause is put right, `edgesieve trigger` starts a run."
+        "runs are untouched. Put the cause right, then trigger a run."
     )
     try:
         if email:

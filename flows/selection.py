@@ -12,6 +12,7 @@ from edgesieve.flows.cluster import run_tests
 from edgesieve.result import Selection
 from edgesieve.runs.folder import Run, aside, locked, run_folders
 from edgesieve.runs.intake import Intake
+from edgesieve.selection import audit_asked
 from edgesieve.settings import load_settings
 from edgesieve.tasks import stages
 
@@ -75,7 +76,7 @@ def _select(intake: Intake, to_send: bool) -> Outcome:
     tests = run_tests(prepared.field, stages.TESTS)
     selection = stages.decide(prepared, tests)
     audit = stages.audit(prepared, tests, selection) if settings.audit else None
-    if "audit" in settings.model_fields_set:  # as in `score --audit --json`
+    if audit_asked(settings):  # as in `score --audit --json`
         selection = replace(selection, audit=audit)
     replay = stages.replay(prepared.universe, settings) if settings.replay else None
     with aside(settings.out) as folder:
