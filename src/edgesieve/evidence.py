@@ -1,13 +1,13 @@
 """The stages that weigh the evidence: `prepare`, then four tests that can run side by side."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from edgesieve.arrays import Bools, Dates, Floats, Ints
 from edgesieve.errors import InputError
+from edgesieve.portfolio.conflicts import check_limits
 from edgesieve.settings import Settings
 from edgesieve.stats import bootstrap, cscv, deflation, harvey_liu, mixture, resampled
 from edgesieve.stats.clustering import THRESHOLD, Clusters, cluster
@@ -26,9 +26,6 @@ MIN_OBSERVATIONS = 12
 MIN_DAYS = 181
 MIN_STRATEGIES_FOR_PBO = 4
 ALWAYS_A_COPY = 0.95  # correlation; `max_correlation` cannot make two ideas of such a pair
-
-
-PanelOf = Callable[[Floats, Ints], Panel]
 
 
 class NothingToScore(InputError):
@@ -74,13 +71,9 @@ class Prepared:
         return self.field.panel.columns
 
 
-def prepare(
-    universe: Universe,
-    settings: Settings,
-    trials: Trials,
-    panel_of: PanelOf = Panel,
-) -> Prepared:
+def prepare(universe: Universe, settings: Settings, trials: Trials) -> Prepared:
     """Set aside what cannot be scored, so that it changes nothing else, and cluster the rest."""
+    check_limits(universe, settings)
     logger.info("Describing %s", count(len(universe.names), "strategy", "strategies"))
     everyone = moments(universe.values)
     excluded = _exclusions(universe, everyone)
@@ -93,7 +86,7 @@ def prepare(
         if not used.all():
             values, dates = np.compress(used, values.T, axis=1).T, dates[used]
             sample = moments(Panel(values, scored))
-    panel, estimates = panel_of(values, scored), guarded_estimates(sample)
+    panel, estimates = Panel(values, scored), guarded_estimates(sample)
     bootstrap.check_size(settings.samples, panel.periods)
 
     logger.info("Looking for near-copies")

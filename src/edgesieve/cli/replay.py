@@ -10,7 +10,7 @@ from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.replay import RULES, Replay, replay_from
 from edgesieve.selection import read_universe
-from edgesieve.text import listing, number, percent
+from edgesieve.text import listing, number, percent, printable
 
 LATEST_STEPS = 12
 
@@ -69,6 +69,6 @@ def _summary(result: Replay) -> str:
     ]
     by_rule = ["Rule", "Sharpe", "As weighted", "Drawdown", "Turnover a year", "Positions"]
     by_step = ["Decision", "Verdict", "Deployed", "Naive", "Forecast", "Outcome", "In", "Out"]
-    return "\n\n".join(
-        [result.headline, table(by_rule, rules, "<>>>>>"), table(by_step, steps, "<<>>>><<")]
-    )
+    tables = table(by_rule, rules, "<>>>>>"), table(by_step, steps, "<<>>>><<")
+    notes = (printable(item.in_words) for item in result.parameters)
+    return "\n\n".join([result.headline, *tables, *notes])

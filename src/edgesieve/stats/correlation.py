@@ -1,5 +1,6 @@
 """Correlations of ragged records, and what can be believed of them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,9 +59,10 @@ def correlations(values: Floats) -> Correlations:
 
 def positive_definite(correlation: Floats) -> Floats:
     """Pairwise estimates need not fit together; lift the eigenvalues that show it."""
-    eigenvalues, vectors = np.linalg.eigh(correlation)
-    if eigenvalues[0] >= 1e-4:
+    with suppress(np.linalg.LinAlgError):
+        np.linalg.cholesky(correlation - 1e-4 * np.eye(len(correlation)))
         return correlation
+    eigenvalues, vectors = np.linalg.eigh(correlation)
     lifted = (vectors * np.maximum(eigenvalues, 1e-4)) @ vectors.T
     scale = np.sqrt(np.diag(lifted))
     repaired: Floats = lifted / np.outer(scale, scale)
