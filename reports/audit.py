@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import LinearSegmentedColormap
 
 from edgesieve.arrays import Floats
 from edgesieve.audit.backtests import Backtests
@@ -18,7 +18,6 @@ from edgesieve.reports.charts import (
     FULL,
     GOOD,
     HALF,
-    INK,
     MUTED,
     SOFT,
     WARN,
@@ -29,7 +28,7 @@ from edgesieve.reports.charts import (
 from edgesieve.text import number
 
 MOST_CURVES = 15
-SHADES = LinearSegmentedColormap.from_list("shades", ["#eef3f8", SOFT, ACCENT])
+SHADES = LinearSegmentedColormap.from_list("shades", ["#f4f8fb", SOFT])
 
 
 @chart(HALF)
@@ -93,15 +92,12 @@ def surface(axes: Axes, surface: Surface) -> None:
 
 def _cells(axes: Axes, picture: Floats) -> None:
     """Only the highest cell of each column bears its figure: text is slow to set."""
-    scale = Normalize(np.nanmin(picture), np.nanmax(picture))
-    axes.pcolormesh(*map(np.arange, picture.shape[::-1]), picture, cmap=SHADES, norm=scale)
-    for cell in {
-        np.nanargmin(picture),
-        *(np.nanargmax(picture, 0) * picture.shape[1] + np.arange(picture.shape[1])),
-    }:
-        y, x = divmod(int(cell), picture.shape[1])
-        colour = "white" if scale(picture[y, x]) > 0.55 else INK
-        axes.text(x, y, number(picture[y, x]), ha="center", va="center", color=colour, size=6)
+    rows, columns = map(np.arange, picture.shape)
+    axes.pcolormesh(columns, rows, picture, cmap=SHADES)
+    highest = np.ravel_multi_index((np.nanargmax(picture, 0), columns), picture.shape)
+    cells = np.union1d(highest, np.nanargmin(picture))
+    for y, x in zip(*np.unravel_index(cells, picture.shape), strict=True):
+        axes.text(x, y, number(picture[y, x]), ha="center", va="center", size=6)
     axes.grid(False)
 
 

@@ -1,6 +1,7 @@
 """How long the records should be, and how much longer each needs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,15 @@ class Waiting:
     trials_supported: int
     min_backtest_years: float
     strategies: pl.DataFrame
+
+    def shown(self, holdings: int, watched: int) -> list[dict[str, Any]]:
+        """The first rows of each kind, so that many holdings cannot crowd out the watchlist."""
+        watch = pl.col("tier") == "watch"
+        parts = (
+            self.strategies.filter(~watch).head(holdings),
+            self.strategies.filter(watch).head(watched),
+        )
+        return pl.concat(parts).to_dicts()
 
     @property
     def in_words(self) -> str:

@@ -19,6 +19,7 @@ LATER_STARTS = (0.05, 0.1, 0.15, 0.2, 0.25)  # shares of the record
 UNUSUAL_START = 2.0  # standard errors by which the start beats the rest
 MOST_BEST, PERIODS_PER_BEST = 5, 25
 UNUSUAL_BEST = 1.5  # times what the best periods of a normal record add up to
+OUTWEIGH_WORST = 1.25  # times what as many of its own worst periods do
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def record_checks(series: ArrayLike) -> Fragility:
     centred, deviation = values - values.mean(), values.std(ddof=1)
     sharpe = float(values.mean() / deviation)
     autocorrelation = float(centred[1:] @ centred[:-1] / (centred @ centred))
-    active, has_result = np.count_nonzero(values), sharpe * math.sqrt(count) >= WORTH_CHECKING
+    active, has_result = int(np.count_nonzero(values)), sharpe * math.sqrt(count) >= WORTH_CHECKING
     losing_share = np.count_nonzero(values < 0) / active
 
     def ratio(part: np.ndarray) -> float:
@@ -67,9 +68,8 @@ def record_checks(series: ArrayLike) -> Fragility:
     lead = values[:skipped].mean() - values[skipped:].mean()
     lead_error = values[skipped:].std(ddof=1) * math.sqrt(1 / skipped + 1 / (count - skipped))
 
-    few = min(max(count // PERIODS_PER_BEST, 1), MOST_BEST)
-    rest, best = np.split(np.partition(values, -few), [-few])
-    usual_best = -ndtri((np.arange(few) + 0.5) / count).sum() * rest.std(ddof=1)
+    few = min(max(active // PERIODS_PER_BEST, 1), MOST_BEST)
+    rest, best = np.split(np.sort(values), [-few])
     return Fragility(
         sharpe=sharpe,
         autocorrelation=autocorrelation,
@@ -85,8 +85,16 @@ def record_checks(series: ArrayLike) -> Fragility:
             has_result and later_sharpe < KEPT_SHARE * sharpe and lead > UNUSUAL_START * lead_error
         ),
         hangs_on_best=bool(
-            has_result
-            and ratio(rest) < KEPT_SHARE * sharpe
-            and (best - rest.mean()).sum() > UNUSUAL_BEST * usual_best
+            has_result and ratio(rest) < KEPT_SHARE * sharpe and _stand_out(best, rest)
         ),
     )
+
+
+def _stand_out(best: np.ndarray, rest: np.ndarray) -> bool:
+    """Flat periods are left out, or every trade of a rare trader would. `rest` is ascending."""
+    few, active = len(best), rest[rest != 0]
+    if len(active) <= few:
+        return True
+    normal = -ndtri((np.arange(few) + 0.5) / (len(active) + few)).sum() * active.std(ddof=1)
+    worst = (active.mean() - active[:few]).sum()
+    return bool((best - active.mean()).sum() > max(UNUSUAL_BEST * normal, OUTWEIGH_WORST * worst))

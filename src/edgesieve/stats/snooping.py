@@ -5,14 +5,17 @@ Wolf's stepdown (2005), all from one stationary bootstrap. They see only the str
 are given: survivors of a larger search fool them.
 
 NaN is no observation: each strategy is judged on the periods that it shares with the benchmark.
-A standard error is the deviation of the bootstrap's means. Unlike in Hansen's paper, each sample
-is studentised again by its own deviation, without which short or skewed records pass too often.
+A standard error is the deviation of the bootstrap's means. There are two departures from the
+papers. Each sample is studentised again by its own deviation, without which short or skewed records
+pass too often. And an observed statistic is discounted where the bootstrap's error falls short of
+what the record's autocorrelation implies, as it does on smoothed returns.
 A p-value counts the data as one more sample, so it is never zero.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,8 +23,9 @@ from numpy.typing import ArrayLike, NDArray
 from edgesieve.arrays import Floats, Ints
 from edgesieve.errors import InputError
 from edgesieve.stats.bootstrap import Resamples, resample
-from edgesieve.stats.describe import NO_VARIANCE, centre, column_dot
-from edgesieve.stats.parallel import CHUNK, Panel, as_panel
+from edgesieve.stats.describe import NO_VARIANCE, centre, column_dot, moments
+from edgesieve.stats.guards import guarded_estimates
+from edgesieve.stats.parallel import CHUNK, Panel, Result, as_panel
 
 MIN_OBSERVATIONS = 12
 MAX_CELLS = 250_000_000  # samples x strategies
@@ -85,14 +89,18 @@ def snooping_tests(
         raise InputError(f"Give from 2 to {MAX_CELLS // panel.strategies:,} bootstrap samples.")
     if not isinstance(samples, Resamples):
         samples = resample(panel, samples, seed=seed)
-    parts = panel.map(partial(_studentise, level=level, counts=samples.counts))
-    scaled_mean = np.concatenate([part.scaled_mean for part in parts])
-    t_ratio = np.concatenate([part.t_ratio for part in parts])
-    if np.isnan(t_ratio).all():
+    panel = _Excess(panel, level) if level.any() else panel
+    parts = panel.map(partial(_studentise, counts=samples.counts))
+    scaled_mean, t_ratio, error = (np.concatenate([part[i] for part in parts]) for i in range(3))
+    if not (tested := ~np.isnan(t_ratio)).any():
         raise InputError(
             f"No strategy has {MIN_OBSERVATIONS} observations that vary against the benchmark. "
             "Give longer records."
         )
+    guarded = guarded_estimates(moments(panel).take(tested))
+    least_error = guarded.null_error * np.sqrt(guarded.observations)
+    for observed in (scaled_mean, t_ratio):
+        observed[tested] *= np.minimum(error[tested] / least_error, 1.0)
     white, *hansen = np.max([part.maxima for part in parts], axis=0)
     statistic = max(np.nanmax(t_ratio), 0.0)
     lower, consistent, upper = (_share(np.maximum(best, 0) >= statistic).item() for best in hansen)
@@ -126,18 +134,30 @@ def romano_wolf(
     return snooping_tests(matrix, benchmark, samples=samples, seed=seed).romano_wolf
 
 
+class _Excess(Panel):
+    """A panel less a benchmark, a chunk at a time, wherever the panel keeps its chunks."""
+
+    def __init__(self, panel: Panel, level: Floats) -> None:
+        self.panel, self.level = panel, level
+
+    def map(self, work: Callable[..., Result], *by_strategy: Any) -> list[Result]:
+        level = self.level
+        return self.panel.map(lambda values, *rest: work(values - level, *rest), *by_strategy)
+
+
 class _Studentised(NamedTuple):
     """Of one chunk of strategies."""
 
     scaled_mean: Floats
     t_ratio: Floats
+    error: Floats  # of the mean, over that of independent returns
     maxima: Floats  # 4 x samples: White's, then Hansen's lower, consistent and upper
     null: Singles  # strategies x samples: t-ratios about the sample mean
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _studentise(values: Floats, *, level: Floats, counts: NDArray[np.uint16]) -> _Studentised:
-    centred, observed, mean = centre(values - level if level.any() else values)
+def _studentise(values: Floats, *, counts: NDArray[np.uint16]) -> _Studentised:
+    centred, observed, mean = centre(values)
     if not np.isfinite(mean).all():
         raise InputError("The returns hold an infinity. Use NaN where there is no observation.")
     length = observed.sum(0)
@@ -165,7 +185,7 @@ def _studentise(values: Floats, *, level: Floats, counts: NDArray[np.uint16]) ->
     kept = null + np.fmin(t_ratio, 0.0).astype(np.float32)[:, None] / sample_deviation
     consistent = np.where(hopeless[:, None], kept, null)
     maxima = np.array([white, kept.max(0), consistent.max(0), null.max(0)])
-    return _Studentised(scaled_mean, t_ratio, maxima, null)
+    return _Studentised(scaled_mean, t_ratio, error[:, 0], maxima, null)
 
 
 def _step_down(t_ratio: Floats, null: list[Singles]) -> Floats:
