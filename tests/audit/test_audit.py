@@ -77,7 +77,7 @@ def test_score_imports_the_audit_only_when_asked(edges, tmp_path):
         "main([*words, '--audit'])"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
-    assert (done.returncode, done.stdout.count(b"At 40 trials the verdict is")) == (0, 1)
+    assert (done.returncode, done.stdout.count(b"At 40 trials the evidence is")) == (0, 1)
 
 
 def test_a_holding_fails_at_exactly_the_stated_count(edges):

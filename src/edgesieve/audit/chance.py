@@ -78,16 +78,16 @@ class NoisePbo:
 
     @property
     def in_words(self) -> str:
-        band, lowest = f"{number(self.low)} to {number(self.high)}", self.low
+        band, lowest = f"{percent(self.low)} to {percent(self.high)}", self.low
         if self.unfiltered:
             lowest = min(lowest, self.unfiltered[0])
             band += (
                 " if they were kept for this record, and "
-                f"{' to '.join(map(number, self.unfiltered))} if for an earlier one"
+                f"{' to '.join(map(percent, self.unfiltered))} if for an earlier one"
             )
         reading = "better than" if self.pbo < lowest else "no better than"
         return (
-            f"Strategies without skill show a PBO of {band}, so {number(self.pbo)} is {reading} "
+            f"Strategies without skill show a PBO of {band}, so {percent(self.pbo)} is {reading} "
             "luck's ranking."
         )
 

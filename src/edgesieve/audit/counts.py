@@ -23,6 +23,7 @@ from edgesieve.trials import Log, tried_names
 MULTIPLES = (0.1, 3, 10, 100)  # of the stated count; the input's own is tried too
 BEATS_LUCK, PROVEN = 0.5, 0.95  # DSR
 CURVE_POINTS = 25
+WORDS = {"strong": "strong", "weak": "weak", "none": "too thin to act on"}
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,11 @@ class Counts:
         others = [case for case in self.cases if case.verdict != stated.verdict]
         nearest = [case for case in others if case.trials < self.trials][-1:]
         nearest += [case for case in others if case.trials > self.trials][:1]
-        start = f'At {count(self.trials, "trial")} the verdict is "{stated.verdict}"'
+        start = f"At {count(self.trials, 'trial')} the evidence is {WORDS[stated.verdict]}"
         if not nearest:
             low, high = self.cases[0].trials, self.cases[-1].trials
             return f"{start}, and it stays so from {low:,} to {high:,}."
-        changes = " and ".join(f'"{case.verdict}" at {case.trials:,}' for case in nearest)
+        changes = " and ".join(f"{WORDS[case.verdict]} at {case.trials:,}" for case in nearest)
         return f"{start}; it would be {changes}."
 
 

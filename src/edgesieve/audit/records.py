@@ -70,8 +70,11 @@ def _faults(values: Floats, dates: Dates, per_year: int) -> Iterator[tuple[str, 
         losses = f"It loses in only {percent(checks.losing_share)} of its active {period}s"
         yield "smooth", f"{losses}, so its large loss may be yet to come."
     if checks.hangs_on_start:
-        start = dates[~np.isnan(values)][checks.skipped]
-        yield "start", f"Started on {start} instead, {falls_to(checks.later_sharpe)}"
+        start = dates[~np.isnan(values)][checks.skipped].item()
+        yield (
+            "start",
+            f"Started on {start.day} {start:%b %Y} instead, {falls_to(checks.later_sharpe)}",
+        )
     if checks.hangs_on_best:
         best = count(checks.best_periods, f"best {period}").removeprefix("1 ")
         yield "best_periods", f"Without its {best}, {falls_to(checks.sharpe_without_best)}"

@@ -91,7 +91,9 @@ def snooping_tests(
         samples = resample(panel, samples, seed=seed)
     panel = _Excess(panel, level) if level.any() else panel
     parts = panel.map(partial(_studentise, counts=samples.counts))
-    scaled_mean, t_ratio, error = (np.concatenate([part[i] for part in parts]) for i in range(3))
+    scaled_mean = np.concatenate([part.scaled_mean for part in parts])
+    t_ratio = np.concatenate([part.t_ratio for part in parts])
+    error = np.concatenate([part.error for part in parts])
     if not (tested := ~np.isnan(t_ratio)).any():
         raise InputError(
             f"No strategy has {MIN_OBSERVATIONS} observations that vary against the benchmark. "
