@@ -29,6 +29,7 @@ def write_report(
     """Write `report.html` and `report.pdf` into the folder, and return the PDF's path."""
     from edgesieve.reports.document import publish, selection_html
 
+    audit = audit or selection.audit
     html = selection_html(selection, history=history, audit=audit, replay=replay, sources=sources)
     return publish(html, Path(folder), "report")
 

@@ -150,7 +150,7 @@ def bars(axes: Axes, rows: ArrayLike, lengths: ArrayLike, **look: Any) -> None:
 
 def dots(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
     """A scatter as one line of tiny strokes with round ends, for the same reason."""
-    across = np.add.outer(x, [0, 1e-4 * np.ptp(np.asarray(x)) + 1e-9, np.nan]).ravel()
+    across = np.add.outer(x, [0, 1e-5 * np.ptp(np.asarray(x)) + 1e-9, np.nan]).ravel()
     axes.plot(across, np.repeat(y, 3), lw=1.9, solid_capstyle="round", **look)
 
 

@@ -28,8 +28,8 @@ class Fit(NamedTuple):
 
 # From the roomiest to the tightest.
 FITS = (
-    Fit(16, 4, True, 8.2),
-    Fit(16, 3, False, 8.2),
+    Fit(16, 4, True, 8.4),
+    Fit(16, 4, False, 8.0),
     Fit(16, 3, False, 7.4),
     Fit(10, 2, False, 7.4),
     Fit(7, 2, False, 7.0),

@@ -119,9 +119,9 @@ def field(axes: Axes, table: pl.DataFrame) -> None:
     rows = np.unique(np.geomspace(1, len(table), 250).round().astype(int))
     shown = table.sort("sharpe", descending=True, maintain_order=True)[rows - 1]
     axes.plot(rows, shown["sharpe"], color=GREY, label="Observed")
-    axes.plot(rows, shown["expected_sharpe"], color=ACCENT, lw=1, label="Expected")
-    axes.plot(rows, shown["luck_sharpe"], color=BAD, lw=0.8, label="Luck")
-    axes.set(xscale="log", xlim=(1, len(table)), ylabel="Sharpe ratio")
+    axes.plot(rows, shown["expected_sharpe"], color=ACCENT, lw=0.8, label="Expected")
+    charts.dots(axes, rows, shown["luck_sharpe"], color=BAD, label="Luck, for its record's length")
+    axes.set(xscale="log", xlim=(0.97, 1.03 * len(table)), ylabel="Sharpe ratio")
     axes.set_xlabel("Place by observed Sharpe ratio, on a log scale")
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:,.0f}")

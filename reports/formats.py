@@ -22,9 +22,11 @@ def clip(sentence: str, width: int = 300) -> str:
 
 
 def chance(value: float | None) -> str:
-    """A model's probability, which is never shown as a certainty."""
+    """A model's probability. It is never shown as a certainty, nor rounded up to a high cut-off."""
+    if value is not None and 0.95 < value <= 0.99:
+        return percent(math.floor(round(1000 * value, 6)) / 1000, 1)
     shown = percent(value)
-    return {"100%": ">99%", "0%": "<1%"}.get(shown, shown)
+    return {"100%": ">99%", "99%": ">99%", "0%": "<1%"}.get(shown, shown)
 
 
 def money(value: float | None) -> str:

@@ -37,8 +37,14 @@ def scorecard(selection: Selection) -> list[Row]:
     return listed.head(max(SCORECARD_ROWS, held + 5)).to_dicts()
 
 
-def in_tier(selection: Selection, tier: str, most: int) -> list[Row]:
-    return selection.strategies.filter(tier=tier).head(most).to_dicts()
+def best_of_the_rest(selection: Selection, most: int) -> list[Row]:
+    """The watchlist, and then the best of the rejected."""
+    rest = scored(selection).filter(pl.col("weight") <= 0)
+    return rest.sort(pl.col("tier") != "watch", "rank").head(max(most, 0)).to_dicts()
+
+
+def excluded(selection: Selection, most: int) -> list[Row]:
+    return selection.strategies.filter(tier="excluded").head(most).to_dicts()
 
 
 def tiers(selection: Selection) -> dict[str, int]:

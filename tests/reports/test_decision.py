@@ -73,7 +73,7 @@ def test_a_selection_without_a_forecast_has_a_report(demo):
     selection = replace(demo, verdict="none", strategies=nothing, forecast=None, mix_record=None)
     text = html_only(selection).text
     assert "There is no forecast" in text
-    assert "the best of the rejected" in text
+    assert "the best of the rest" in text
 
 
 def test_money_is_not_shown_as_a_share_of_capital():

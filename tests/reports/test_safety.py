@@ -85,6 +85,7 @@ def test_without_pango_the_error_names_the_remedy(monkeypatch, capsys):
         (formats.shorten("momentum lookback=250 skip=21", 18), "momentum lo…kip=21"),
         (formats.shorten("two\nlines"), "two lines"),
         (formats.chance(0.9999), ">99%"),
+        (formats.chance(0.9797), "97.9%"),
         (formats.chance(0.0), "<1%"),
         (formats.units(10.0), "10"),
         (formats.units(0.30000000000000004), "0.3"),
