@@ -1,5 +1,6 @@
 """The Prefect flow and the service around it. Importing this package does not load Prefect."""
 
+import importlib
 import json
 import os
 from pathlib import Path
@@ -20,7 +21,6 @@ def run(
     Bad data or settings raise `InputError` before Prefect is loaded. If the run is saved but not
     delivered, the outcome's `undelivered` says why.
     """
-    from edgesieve.reports import require_pdf
     from edgesieve.runs.intake import take_in
     from edgesieve.settings import load_settings
 
@@ -28,15 +28,23 @@ def run(
         name: value for name, value in ({"inputs": inputs} | given).items() if value is not None
     }
     intake = take_in(load_settings(config, **given))
-    require_pdf()
     from edgesieve.flows.server import connected
 
-    with connected(meanwhile=("edgesieve.flows.selection", "edgesieve.reports.document")):
+    with connected(meanwhile=_load):
         from edgesieve.flows.selection import run_on
 
         shown = json.loads(json.dumps(given, default=str))
         shown.pop("email", None)
         return run_on(intake, str(config) if config else None, shown, send)
+
+
+def _load() -> None:
+    """The slow imports, which cost nothing while the server is starting."""
+    from edgesieve.reports import require_pdf
+
+    require_pdf()
+    for module in ("edgesieve.flows.selection", "edgesieve.reports.document"):
+        importlib.import_module(module)
 
 
 def quieten() -> None:

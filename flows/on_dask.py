@@ -1,31 +1,32 @@
-"""The matrix on a Dask cluster, in chunks of strategies, so that no worker holds all of it."""
+"""The matrix on a Dask cluster, in chunks of strategies, so that no worker holds all of it.
+
+Data goes out as tasks that return it, and is not scattered: the scheduler then keeps a copy, and
+replaces what a lost worker held.
+"""
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
-from distributed import worker_client
-from prefect.exceptions import CrashedRun
+from distributed import KilledWorker, worker_client
 from prefect_dask.task_runners import DaskTaskRunner
 
 from edgesieve.errors import EdgesieveError
-from edgesieve.evidence import Field, Tests
 from edgesieve.stats.parallel import Item, Panel, Result, single_threaded_blas
 
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_CONNECT = 15
 SECONDS_FOR_A_WORKER = 120
-ATTEMPTS = 4
-CHUNKS_AT_ONCE = 32  # on their way through the scheduler
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
+warnings.filterwarnings("ignore", "Sending large graph")
 
 
 @contextmanager
-def dask_runner(where: int | str) -> Iterator[Any]:
+def dask_runner(where: int | str) -> Iterator[DaskTaskRunner]:
     """A runner on so many local worker processes, or on the scheduler at this address."""
     if isinstance(where, int):
         local = {"n_workers": where, "threads_per_worker": 1, "memory_limit": None}
@@ -42,34 +43,22 @@ def dask_runner(where: int | str) -> Iterator[Any]:
                 f"No Dask scheduler with a worker answers for `dask` = {where}. Start one, or "
                 "give a number of local workers."
             ) from error
-        yield runner
-
-
-def with_scattered(field: Field, client: Any, run: Callable[[Field], Tests]) -> Tests:
-    """`run` on the field as the cluster holds it.
-
-    Chunks die with their worker, and only this process can replace them, so it then runs again.
-    """
-    for _ in range(ATTEMPTS):
+        logger.info("Running the tests on Dask")
         try:
-            return run(replace(field, panel=ScatteredPanel(field.panel, client)))
-        except (CancelledError, CrashedRun, OSError):
-            logger.warning("A Dask worker was lost: sending the data again")
-    raise EdgesieveError(
-        f"Dask lost a worker {ATTEMPTS} times. See the workers' logs; they may need more memory."
-    )
+            yield runner
+        except KilledWorker as error:
+            raise EdgesieveError(
+                "Dask's workers died again and again. See their logs; they may need more memory."
+            ) from error
 
 
-class ScatteredPanel(Panel):
+class ClusterPanel(Panel):
     """For use inside a task on the cluster. Each chunk's work goes to where the chunk is."""
 
     def __init__(self, panel: Panel, client: Any) -> None:
         self.columns, self.chunks = panel.columns, panel.chunks
         self.periods, self.strategies = panel.periods, panel.strategies
-        self.pieces = []
-        for start in range(0, len(self.chunks), CHUNKS_AT_ONCE):
-            some = [panel.take(chunk) for chunk in self.chunks[start : start + CHUNKS_AT_ONCE]]
-            self.pieces += client.scatter(some, hash=False, timeout=SECONDS_FOR_A_WORKER)
+        self.pieces = [client.submit(_chunk, panel.take(c), pure=False) for c in self.chunks]
 
     def map(self, work: Callable[..., Result], *by_strategy: Any) -> list[Result]:
         cut = ([array[chunk] for chunk in self.chunks] for array in by_strategy)
@@ -81,11 +70,13 @@ class ScatteredPanel(Panel):
 
 def _on_workers(work: Callable[..., Result], *arguments: Sequence[Any]) -> list[Result]:
     with worker_client() as client:
-        shared = client.scatter([work], hash=False)[0]  # it can hold arrays: send it once
-        jobs = [
-            client.submit(_call, shared, *job, pure=False) for job in zip(*arguments, strict=True)
-        ]
-        return [job.result() for job in jobs]
+        shared = client.submit(lambda: work, pure=False)  # it can hold arrays: send it once
+        jobs = zip(*arguments, strict=True)
+        return list(client.gather([client.submit(_call, shared, *job, pure=False) for job in jobs]))
+
+
+def _chunk(values: Item) -> Item:
+    return values
 
 
 def _call(work: Callable[..., Result], *arguments: Any) -> Result:

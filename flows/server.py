@@ -1,13 +1,12 @@
 """A Prefect server to talk to: the user's, or one on loopback for as long as it is needed."""
 
-import importlib
 import logging
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Any
 from urllib.parse import urlsplit
@@ -26,14 +25,17 @@ API_FAULTS = (httpx.HTTPError, PrefectException)
 
 
 @contextmanager
-def connected(*, ui_port: int | None = None, meanwhile: Sequence[str] = ()) -> Iterator[str]:
+def connected(
+    *, ui_port: int | None = None, meanwhile: Callable[[], None] = lambda: None
+) -> Iterator[str]:
     """Make a server Prefect's current one, and yield its API's address.
 
     Unless Prefect's settings name a server, this starts one: a temporary one or, given `ui_port`
-    (0 for any), one with a UI and a scheduler. The modules in `meanwhile` load while it starts.
+    (0 for any), one with a UI and a scheduler. `meanwhile` is called while it starts.
     """
     if url := get_current_settings().api.url:
         _check(url)
+        meanwhile()
         try:
             yield url
         finally:
@@ -84,15 +86,14 @@ def _check(url: str) -> None:
 
 
 @contextmanager
-def _own_server(ui_port: int | None, meanwhile: Sequence[str]) -> Iterator[str]:
+def _own_server(ui_port: int | None, meanwhile: Callable[[], None]) -> Iterator[str]:
     logger.info("Starting a Prefect server")
     mode = ["temporary", "0"] if ui_port is None else ["full", str(ui_port)]
     with (
         tempfile.TemporaryFile() as log,
         child("edgesieve.flows.host", *mode, log=log, **{PASSWORD_VARIABLE: ""}) as server,
     ):
-        for module in meanwhile:
-            importlib.import_module(module)
+        meanwhile()
         assert server.stdout
         port = next((int(line) for line in server.stdout if line.strip().isdigit()), None)
         if port is None:

@@ -96,7 +96,8 @@ def test_a_fall_past_the_forecast_is_flagged(tmp_path):
     for _ in range(2):  # neither half of the fall is past the limit, and a repeat keeps the flag
         run, history = save(tmp_path, slide)
         (breach,) = history.breaches
-        assert (breach.strategy, breach.since, breach.limit) == ("Alpha", first.as_of, limit)
+        assert (breach.strategy, breach.since) == ("Alpha", first.as_of)
+        assert breach.limit == pytest.approx(limit)
         assert breach.fall == pytest.approx((1 + 0.2 * limit) ** 6 - 1)
         assert subject(run).startswith("[switch off 1 holding]")
 

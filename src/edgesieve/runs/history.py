@@ -145,7 +145,7 @@ def _about_data(intake: Intake, run: Run, changes: Changes | None) -> Iterator[N
     if changes:
         same = changes.same_data
         text = "The data is unchanged. " * same + changes.in_words
-        yield Notice("Since last run", text, flag="data unchanged" if same else None)
+        yield Notice("Changes", text, flag="data unchanged" if same else None)
 
 
 def _stale_candidates(run: Run) -> list[str]:
