@@ -1,6 +1,7 @@
 """Where the four tests run: on threads of this process, or on Dask."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from prefect import Task
@@ -17,14 +18,14 @@ def run_tests(field: Field, tasks: Tasks) -> Tests:
         with ThreadPoolTaskRunner[Any](max_workers=len(tasks)) as threads:
             return _side_by_side(threads, tasks, field)
 
-    from edgesieve.flows.on_dask import dask_runner, with_scattered
+    from edgesieve.flows.on_dask import ClusterPanel, dask_runner
 
     with dask_runner(field.settings.dask) as runner:
-        return with_scattered(field, runner.client, lambda far: _side_by_side(runner, tasks, far))
+        return _side_by_side(
+            runner, tasks, replace(field, panel=ClusterPanel(field.panel, runner.client))
+        )
 
 
 def _side_by_side(runner: TaskRunner[Any], tasks: Tasks, field: Field) -> Tests:
     futures = {name: runner.submit(task, {"field": field}) for name, task in tasks.items()}
-    for future in futures.values():
-        future.wait()
     return Tests(**{name: future.result() for name, future in futures.items()})

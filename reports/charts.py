@@ -173,7 +173,8 @@ def money_axis(axis: Axis) -> None:
 
 
 def date_axis(axis: Axis) -> None:
-    locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    most = 8 if axis.axes.bbox.width > 500 else 5  # pixels: only a full-width chart has more
+    locator = AutoDateLocator(minticks=2, maxticks=most)  # type: ignore[no-untyped-call]
     axis.set_major_locator(locator)
     formats = ["%Y", "%b %Y", "%d %b", "%d %b", "%d %b", "%d %b"]
     axis.set_major_formatter(

@@ -38,9 +38,13 @@ def scorecard(selection: Selection) -> list[Row]:
 
 
 def best_of_the_rest(selection: Selection, most: int) -> list[Row]:
-    """The watchlist, and then the best of the rejected."""
+    """The best mix on offer, the rest of the watchlist, and then the best of the rejected."""
     rest = scored(selection).filter(pl.col("weight") <= 0)
-    return rest.sort(pl.col("tier") != "watch", "rank").head(max(most, 0)).to_dicts()
+    return (
+        rest.sort(pl.col("mix") <= 0, pl.col("tier") != "watch", "rank")
+        .head(max(most, 0))
+        .to_dicts()
+    )
 
 
 def excluded(selection: Selection, most: int) -> list[Row]:
@@ -62,9 +66,12 @@ def tally(selection: Selection) -> dict[str, int]:
 
 
 def warning_groups(selection: Selection, without: tuple[str, ...] = ()) -> list[list[Finding]]:
-    """By kind, so that 400 stale files do not hide one duplicate."""
-    groups = defaultdict(list)
-    for finding in selection.warnings:
+    """By kind, so that 400 stale files do not hide one duplicate.
+
+    Those about a holding or the whole input come first.
+    """
+    groups, pressing = defaultdict(list), {None, *selection.holdings["strategy"]}
+    for finding in sorted(selection.warnings, key=lambda finding: finding.strategy not in pressing):
         groups[finding.kind].append(finding)
     return [group for kind, group in groups.items() if kind not in without]
 
@@ -154,5 +161,6 @@ def replay_in_words(replay: Replay) -> str:
     return (
         f"Over {count(len(replay.steps), 'decision')} since {month(replay.steps[0].as_of)}, the "
         f"mix earned a Sharpe of {number(figures['outcome'])}, against a forecast of "
-        f"{number(figures['forecast'])} and a naive figure of {number(figures['naive_sharpe'])}."
+        f"{number(figures['forecast'])} and a naive figure of {number(figures['naive_sharpe'])}. "
+        f"Equal weights earned {number(replay.rules['equal'].sharpe)}."
     )

@@ -10,6 +10,7 @@ import pytest
 import edgesieve
 from edgesieve.demo import futures
 from edgesieve.portfolio import verdict
+from edgesieve.reports import views
 from edgesieve.text import number, percent
 from edgesieve.universe import Finding
 from tests.reports.support import html_only, printed, records, select
@@ -48,6 +49,12 @@ def test_a_crowded_page_one_is_still_one_page_and_loses_nothing(tmp_path):
     assert len(selection.holdings) > 20
     assert all(name[:20] in pages.text for name in selection.holdings["strategy"])
     assert all(f"Fault {kind}." in pages.text for kind in range(8))
+
+
+def test_a_warning_about_a_holding_comes_before_others_of_its_kind(demo):
+    names = demo.strategies["strategy"].reverse()
+    selection = replace(demo, warnings=tuple(Finding("gap", "A gap.", name) for name in names))
+    assert views.warning_groups(selection)[0][0].strategy in demo.holdings["strategy"]
 
 
 def test_noise_gets_cash_a_ranking_and_an_honest_forecast(tmp_path):

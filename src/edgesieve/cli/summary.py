@@ -5,6 +5,7 @@ from edgesieve.result import Selection
 from edgesieve.text import count, number, percent, printable
 
 ROWS, WARNINGS = 25, 8
+SIZES = {"units": "Units", "amount": "Amount"}
 FIGURES = {
     "sharpe": "Sharpe",
     "expected_sharpe": "Expected",
@@ -19,7 +20,8 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
     """The decision, then the holdings and the best of the rest, up to `rows` in all."""
     everyone, warnings = selection.strategies, selection.warnings
     shown = everyone.head(max(rows, len(selection.holdings)))
-    figures = FIGURES if everyone["units"].is_null().all() else {"units": "Units"} | FIGURES
+    sized = {name: title for name, title in SIZES.items() if everyone[name].is_not_null().any()}
+    figures = sized | FIGURES
     cells = [
         [row["strategy"], row["tier"], percent(row["weight"], 1)]
         + [number(row[column]) for column in figures]
@@ -36,9 +38,19 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
         selection.wider_in_words,
         "\n" + table(header, cells, f"<<>{'>' * len(figures)}<") if cells else None,
         f"... and {len(everyone) - len(shown):,} more" if 0 < len(shown) < len(everyone) else None,
+        _trades(selection) if selection.sizing.holdings_given else None,
         *(f"Warning: {printable(finding.message)}" for finding in warnings[:WARNINGS]),
         f"... and {count(len(warnings) - WARNINGS, 'more warning')}"
         if warnings[WARNINGS:]
         else None,
     ]
     return "\n".join(filter(None, lines))
+
+
+def _trades(selection: Selection) -> str | None:
+    cells = [
+        [name, *(selection.sizing.show(size) for size in sizes), reason]
+        for name, *sizes, reason in selection.trades.drop("amount").rows()
+    ]
+    header = ["Trades", "Current", "Target", "Change", "Reason"]
+    return "\n" + table(header, cells, "<>>><") if cells else None

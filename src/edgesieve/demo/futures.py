@@ -10,7 +10,7 @@ from edgesieve.settings import DEFAULT_FILE
 
 STRATEGIES, DAYS, STARTS, ACTIVE = 430, 1260, 24, 0.24
 MEDIAN_DAYS = 483  # 23 months
-WITH_EDGE, TRUE_SHARPE = 0.15, 1.4  # the share of strategies that have an edge, and its mean
+WITH_EDGE, TRUE_SHARPE = 0.25, 0.7  # the share of strategies that have an edge, and its mean
 STYLES = ("Trend", "Breakout", "Reversion", "Seasonal", "Carry")
 # Group, margin for one contract, and the smallest size: 0.1 where there is a micro contract.
 MARKETS = {
@@ -46,24 +46,24 @@ def write(folder: Path) -> Path:
     return folder / DEFAULT_FILE
 
 
-def generate(seed: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
+def generate(seed: int = 8, strategies: int = STRATEGIES) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Daily P&L of one contract, from each strategy's incubation start, and the roster."""
     rng = np.random.default_rng(seed)
-    market = rng.integers(len(MARKETS), size=STRATEGIES)
+    market = rng.integers(len(MARKETS), size=strategies)
     symbols = np.array(list(MARKETS))[market]
     groups, margins, steps = zip(*(MARKETS[symbol] for symbol in symbols), strict=True)
     names = [f"{symbol} {rng.choice(STYLES)} {n:03}" for n, symbol in enumerate(symbols, 1)]
     dates = np.busday_offset(np.datetime64("2026-12-31"), np.arange(1 - DAYS, 1))
     ages = np.interp(np.linspace(0, 1, STARTS), [0, 0.5, 1], [140, MEDIAN_DAYS, DAYS]).astype(int)
-    starts = DAYS - rng.choice(ages, STRATEGIES)
+    starts = DAYS - rng.choice(ages, strategies)
 
-    sharpe = (rng.random(STRATEGIES) < WITH_EDGE) * rng.normal(TRUE_SHARPE, 0.4, STRATEGIES)
-    shocks = rng.standard_t(6, (DAYS, STRATEGIES + len(MARKETS))) / np.sqrt(1.5)
-    noise = 0.6 * shocks[:, STRATEGIES + market] + 0.8 * shocks[:, :STRATEGIES]
-    volatility = np.array(margins) * rng.uniform(0.8, 1.8, STRATEGIES)
+    sharpe = (rng.random(strategies) < WITH_EDGE) * rng.normal(TRUE_SHARPE, 0.3, strategies)
+    shocks = rng.standard_t(6, (DAYS, strategies + len(MARKETS))) / np.sqrt(1.5)
+    noise = 0.6 * shocks[:, strategies + market] + 0.8 * shocks[:, :strategies]
+    volatility = np.array(margins) * rng.uniform(0.8, 1.8, strategies)
     trade = volatility * (sharpe / (252 * ACTIVE) + noise / np.sqrt(252 * ACTIVE))
     pnl = np.where(rng.random(trade.shape) < ACTIVE, trade.round(2), 0.0)
-    day, ends = np.arange(DAYS)[:, None], DAYS - rng.choice([0, 0, 0, 1, 2], STRATEGIES)
+    day, ends = np.arange(DAYS)[:, None], DAYS - rng.choice([0, 0, 0, 1, 2], strategies)
     pnl[(day < starts) | (day >= ends)] = np.nan
 
     roster = pl.DataFrame(

@@ -10,7 +10,7 @@ from edgesieve.arrays import Floats
 from edgesieve.portfolio import notes
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.portfolio.mandate import Mandate, draw_up
-from edgesieve.portfolio.mix import Mix, best_mix
+from edgesieve.portfolio.mix import Mix
 from edgesieve.portfolio.search import Plan, Search, mix_of
 from edgesieve.portfolio.statement import Sizing, scenarios, turnover, usages
 from edgesieve.settings.limits import Limits
@@ -35,12 +35,12 @@ def allocate(
     mandate = draw_up(candidates, limits)
     search = Search(candidates, mandate, appetite)
     plan = search.run()
-    pool, first = plan.pool, search.first
+    pool = plan.pool
     mix, chosen = mix_of(pool, plan.sizes), mix_of(pool, plan.sizes * (plan.shares > 0))
-    if not (len(chosen.members) and plan.appetite):
-        unhindered = np.array_equal(first.allowed, candidates.eligible) and not pool.forced.any()
-        offer = Mix(first.pool.places, _risk(first), first.shares) if unhindered else None
-        mix = chosen = offer or best_mix(candidates, limits)
+    if not (plan.sizes * plan.free).any():
+        chosen = search.best
+        if not (len(chosen.members) and mandate.forced[chosen.members].all()):
+            mix = chosen
     sizes, weights = np.zeros((2, len(mandate.places)))
     sizes[pool.places], weights[pool.places] = plan.sizes, pool.weights(plan.sizes, plan.appetite)
     sizing = _sizing(candidates, search, plan, sizes, weights)
@@ -49,10 +49,6 @@ def allocate(
         pl.Series("move", notes.moves(plan, len(sizes)), pl.String),
     )
     return Allocation(mix, chosen, positions, sizing, notes.findings(candidates, sizing, limits))
-
-
-def _risk(plan: Plan) -> Floats:
-    return plan.pool.shares(plan.shares) if plan.pool.terms == "capital" else plan.shares
 
 
 def _sizing(

@@ -44,7 +44,7 @@ def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ca
     may_buy, worth = table["eligible"].to_numpy(), np.zeros(len(table))
     worth[may_buy] = conviction(table["expected_sharpe"].to_numpy()[may_buy])
     held = np.nan_to_num(table["held"].to_numpy())
-    if (favour := limits.incumbent_margin * (held > 0) * (worth > 0)).any():
+    if (favour := limits.head_start * (held > 0) * (worth > 0)).any():
         order = np.argsort(-worth * (1 + favour), kind="stable")
         table, may_buy, worth, held = table[order], may_buy[order], worth[order], held[order]
         worth[may_buy] = conviction(worth[may_buy])
@@ -87,4 +87,5 @@ def _best(table: pl.DataFrame, max_positions: int) -> pl.DataFrame:
         | (pl.col("held") > 0)
         | pl.col("pin").is_not_null()
         | (pl.col("cap") == 0)
+        | (~leads.any() & (pl.col("rank") == 1))  # so that the table is never empty
     )

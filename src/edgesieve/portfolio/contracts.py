@@ -15,10 +15,10 @@ from edgesieve.portfolio.targets import in_band
 
 # The effort is counted and never timed, so that a busy machine gives the same answer.
 MOST_PROGRAMS, MOST_NODES = 16, 200
-# A miss costs the largest of slope x miss - offset x target: the slope doubles at a quarter of the
-# target and again at half, so that many small misses are preferred to a large one.
-SLOPES, OFFSETS = np.array([1.0, 2.0, 4.0]), np.array([0.0, 0.25, 1.25])
-RELUCTANCE = 8.0  # how much dearer it is to move a holding that is in the band
+# A miss costs the largest of slope x miss - offset x target: the slope doubles at a sixteenth of
+# the target, at a quarter and at half, so that many small misses are preferred to a large one.
+SLOPES, OFFSETS = np.array([1.0, 2.0, 4.0, 8.0]), np.array([0.0, 1.0, 9.0, 41.0]) / 16
+RELUCTANCE = 5.0  # how much dearer it is to move a holding that is in the band
 
 
 class Rounding:

@@ -127,7 +127,9 @@ def draw_up(candidates: Candidates, limits: Limits) -> Mandate:
     table, terms = candidates.table, terms_of(candidates.unit, limits)
     held, cap, step, margin = (table[name].to_numpy() for name in ("held", "cap", "step", "margin"))
     sized, in_contracts = terms != "risk", terms == "contracts"
-    correlation = candidates.correlation
+    correlation, forced = candidates.correlation, candidates.forced > 0
+    # Without a budget, contracts cannot be turned into a share of it.
+    nominal = min(limits.max_weight, 1 / max(limits.max_positions, int(forced.sum())))
     return Mandate(
         limits=limits,
         terms=terms,
@@ -138,8 +140,8 @@ def draw_up(candidates: Candidates, limits: Limits) -> Mandate:
         risk=candidates.volatility if sized else np.ones(len(table)),
         worth=candidates.conviction,
         held=np.nan_to_num(held) * sized,
-        forced=candidates.forced > 0,
-        fixed=candidates.forced * sized,
+        forced=forced,
+        fixed=candidates.forced if sized else np.where(forced, nominal, 0.0),
         cap=np.where(np.isnan(cap) | (not sized), np.inf, cap),
         step=step * in_contracts,
         margin=np.nan_to_num(margin) * in_contracts,

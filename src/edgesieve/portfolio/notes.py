@@ -8,7 +8,7 @@ import polars as pl
 from edgesieve.arrays import Floats
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.portfolio.mandate import BASKETS
-from edgesieve.portfolio.mix import best_mix, clashes
+from edgesieve.portfolio.mix import clashes
 from edgesieve.portfolio.search import Plan, Search, capital_to_fit
 from edgesieve.portfolio.statement import Blocked, Sizing
 from edgesieve.portfolio.targets import in_band
@@ -21,9 +21,8 @@ def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
     """What got nothing, although it is in the best mix or was next in line."""
     candidates, first, mandate = search.candidates, search.first, search.mandate
     wanted = np.zeros(len(sizes), bool)
-    if mandate.forced.any() or not np.array_equal(first.allowed, candidates.eligible):
-        best = best_mix(candidates, mandate.limits)
-        wanted[best.members] = len(best.members) and search.appetite(best) > 0
+    if (sizes[search.best.members] == 0).any():
+        wanted[search.best.members] = search.appetite(search.best) > 0
     wanted[first.pool.places[first.free]] |= first.appetite > 0
     last = np.flatnonzero((sizes > 0) & ~mandate.forced).max(initial=0)
     wanted[:last] |= (first.allowed & ~plan.allowed)[:last]
@@ -50,8 +49,13 @@ def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None
         return full, None
     if mandate.terms != "contracts":
         return "the limits leave no room for it", None
-    capital = capital_to_fit(first, int(rows[0])) if len(rows) else None
-    return f"its smallest size, {mandate.step[place]:g}, is too large for its share", capital
+    step = mandate.step[place]
+    why = f"its smallest size, {step:g}, is too large for its share"
+    if not len(rows):
+        return why, None
+    if first.targets.ideal[rows[0]] >= step:
+        why = "the limits and the other holdings leave too little room"
+    return why, capital_to_fit(first, int(rows[0]))
 
 
 def _full_basket(plan: Plan, place: int) -> str | None:
@@ -69,7 +73,7 @@ def standings(candidates: Candidates, sizing: Sizing) -> list[str | None]:
     said = {}
     for entry in sizing.blocked:
         remedy = f"; it would fit at a capital of {number(entry.capital, 0)}" * bool(entry.capital)
-        said[entry.strategy] = f"It deserves a place, but {entry.why}{remedy}."
+        said[entry.strategy] = f"It was in line for money, but {entry.why}{remedy}."
     special = (
         candidates.frozen | (table["pin"].is_not_null() | table["cap"].is_not_null()).to_numpy()
     )
@@ -78,16 +82,12 @@ def standings(candidates: Candidates, sizing: Sizing) -> list[str | None]:
         name, why = row["strategy"], (row["reason"] or "no reason given").rstrip(".")
         frozen = name in sizing.frozen
         if row["pin"] is not None:
-            said[name] = f"The roster pins it at {_size(row['pin'], sizing)}: {why}."
+            said[name] = f"The roster pins it at {sizing.show(row['pin'])}: {why}."
         elif row["cap"] == 0 or name in at_cap:
-            said[name] = f"The roster caps it at {_size(row['cap'], sizing)}: {why}."
+            said[name] = f"The roster caps it at {sizing.show(row['cap'])}: {why}."
         elif frozen:
-            said[name] = f"It is frozen at {_size(row['held'], sizing)}, because {_gap(row)}."
+            said[name] = f"It is frozen at {sizing.show(row['held'])}, because {_gap(row)}."
     return [said.get(name) for name in table["strategy"]]
-
-
-def _size(size: float, sizing: Sizing) -> str:
-    return percent(size, 1) if sizing.terms == "capital" else f"{size:,g}"
 
 
 def _gap(row: dict[str, Any]) -> str:
@@ -106,10 +106,9 @@ def moves(plan: Plan, candidates: int) -> list[str | None]:
         size = percent(target[row], 1) if pool.terms == "capital" else number(target[row])
         if plan.sizes[row] == pool.held[row]:
             why = "It is within the no-trade band of" if close else "No size that fits is nearer"
-            said[pool.places[row]] = f"{why} its target of {size}."
         else:
-            why = "The limits need the room, although it is near" if close else "It is too far from"
-            said[pool.places[row]] = f"{why} its target of {size}."
+            why = "The limits move it, although it is near" if close else "It is too far from"
+        said[pool.places[row]] = f"{why} its ideal size of {size}."
     return said
 
 
@@ -127,13 +126,7 @@ def findings(candidates: Candidates, sizing: Sizing, limits: Limits) -> tuple[Fi
         name = row["strategy"]
         found.append(Finding("frozen", f"{name} is held, not sold, although {_gap(row)}.", name))
     if sizing.missing:
-        idle = " Until then `max_margin` is not applied." * bool(limits.max_margin)
-        if candidates.forced.any() or table["cap"].is_not_null().any():
-            idle += " Pins, caps and frozen holdings are in contracts, so the weights omit them."
-        wanted = listing([f"`{name}`" for name in sizing.missing])
-        found.append(
-            Finding("unsized", f"Weights are shares of risk: set {wanted} to get contracts.{idle}")
-        )
+        found.append(_unsized(candidates, sizing, limits))
     if candidates.forced.any():
         guessed = table.filter(candidates.forced > 0, pl.col("volatility").fill_null(0) == 0)
         if len(guessed):
@@ -143,4 +136,22 @@ def findings(candidates: Candidates, sizing: Sizing, limits: Limits) -> tuple[Fi
     if sizing.terms == "capital" and (total := table["held"].sum()) > 1.05:
         message = f"`held` sums to {percent(float(total))} of capital; with returns, 0.2 means 20%."
         found.append(Finding("held", message))
+    if limits.max_margin and sizing.terms == "contracts":
+        blank = table.filter(candidates.credible, pl.col("margin").is_null())["strategy"].to_list()
+        message = (
+            f"The roster gives no margin for {listing(blank)}, so max_margin rules out buying."
+        )
+        found += [Finding("no_margin", message)] * bool(blank)
     return tuple(found)
+
+
+def _unsized(candidates: Candidates, sizing: Sizing, limits: Limits) -> Finding:
+    effects = {
+        "max_margin is not applied": limits.max_margin,
+        "the roster's caps are not applied": (candidates.table["cap"] > 0).any(),
+        "a pinned or frozen holding counts as one equal position": candidates.forced.any(),
+    }
+    message = f"Weights are shares of risk: set {listing(sizing.missing)} to get contracts."
+    if meanwhile := listing([effect for effect, applies in effects.items() if applies]):
+        message += f" Until then, {meanwhile}."
+    return Finding("unsized", message)

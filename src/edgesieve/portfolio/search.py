@@ -1,5 +1,6 @@
 """Which strategies to hold. When a limit blocks one, the next gets its chance."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ MOST_SWAPS = 10  # of each kind, for each number of positions that is tried
 MOST_RESIZINGS = 3
 SQUEEZED = 0.5  # a strategy is blocked if a limit leaves it less than this share of its size
 EVIDENCE_SLACK = 0.02  # of deployment; a smaller fall in the evidence does not start a resizing
+ROUND_SUMS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # times a power of ten
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def mix_of(pool: Mandate, sizes: Floats) -> Mix:
 
 
 class Search:
-    """`first` is the plan if every strategy fitted; `run` gives the one that keeps the limits."""
+    """`best` is the mix on offer, `first` the plan if every contract fitted, and `run` gives the
+    plan that keeps the limits."""
 
     def __init__(
         self, candidates: Candidates, mandate: Mandate, appetite: Callable[[Mix], float]
@@ -54,7 +57,11 @@ class Search:
             allowed &= forced | ~clashes(candidates, limits.max_correlation)[forced].any(0)
         if limits.max_margin and mandate.terms == "contracts":
             allowed &= candidates.table["margin"].is_not_null().to_numpy()
-        self.first = self._plan(allowed, self.slots)
+        self.best = best_mix(candidates, limits)
+        unhindered = not forced.any() and np.array_equal(allowed, candidates.eligible)
+        self.first = (
+            self._aim(self.best, allowed) if unhindered else self._plan(allowed, self.slots)
+        )
 
     def run(self) -> Plan:
         if not self.first.appetite or not self.first.free.any():
@@ -72,15 +79,18 @@ class Search:
     def _plan(self, allowed: Bools, slots: int) -> Plan:
         """A forced holding may be in the mix, where it counts as evidence but takes no slot."""
         forced = self.mandate.forced
-        spare = int((allowed & forced & self.candidates.credible).sum())
-        for positions in range(slots + spare, slots - 1, -1):
+        positions = slots + int((allowed & forced & self.candidates.credible).sum())
+        while True:
             limits = self.mandate.limits.model_copy(update={"max_positions": max(positions, 1)})
             mix = best_mix(self.candidates, limits, allowed)
-            if (~forced[mix.members]).sum() <= slots:
-                break
-        shares = np.zeros(len(forced))
+            if (excess := int((~forced[mix.members]).sum()) - slots) <= 0:
+                return self._aim(mix, allowed)
+            positions -= excess
+
+    def _aim(self, mix: Mix, allowed: Bools) -> Plan:
+        shares = np.zeros(len(allowed))
         shares[mix.members] = mix.shares
-        places = np.flatnonzero(forced | (shares > 0))
+        places = np.flatnonzero(self.mandate.forced | (shares > 0))
         pool, appetite = self.mandate.take(places), self.appetite(mix) if len(mix.members) else 0.0
         targets = aim(pool, shares[places], appetite)
         return Plan(allowed, pool, shares[places], appetite, targets, targets.sizes)
@@ -90,7 +100,7 @@ class Search:
         first, pool = self.first, plan.pool
         profit = first.targets.ideal @ (first.pool.risk * first.pool.worth)
         aversion = profit / first.pool.volatility(first.targets.ideal) ** 2
-        worth = pool.worth * (1 + pool.limits.incumbent_margin * (pool.held > 0))
+        worth = pool.worth * (1 + pool.limits.head_start * (pool.held > 0))
         return float(
             plan.sizes @ (pool.risk * worth) - aversion * pool.volatility(plan.sizes) ** 2 / 2
         )
@@ -174,18 +184,17 @@ class Search:
 
 
 def capital_to_fit(plan: Plan, row: int) -> float | None:
-    """The capital at which a member's target is a whole step, to two figures; None if none is."""
+    """A round capital at which a member's target is a whole step and the solver gives it one."""
     pool, capital = plan.pool, plan.pool.limits.capital or 0.0
 
-    def fits(money: float) -> bool:
+    def at(money: float) -> tuple[Mandate, Floats]:
         richer = replace(pool, limits=pool.limits.model_copy(update={"capital": money}))
-        return bool(aim(richer, plan.shares, plan.appetite).sizes[row] >= pool.step[row])
+        return richer, aim(richer, plan.shares, plan.appetite).sizes
 
-    low, high = capital, capital * 2.0**32
-    if not fits(high):
-        return None
-    while high > 1.02 * low:
-        middle = np.sqrt(low * high)
-        low, high = (low, middle) if fits(middle) else (middle, high)
-    digit = 10 ** (np.floor(np.log10(high)) - 1)
-    return float(np.ceil(high / digit) * digit)
+    rungs = [rung * 10.0**power for power in range(16) for rung in ROUND_SUMS]
+    rungs = rungs[bisect_right(rungs, capital) :]
+    enough = bisect_left(rungs, True, key=lambda money: at(money)[1][row] >= pool.step[row])
+    for money in rungs[enough : enough + MOST_RESIZINGS]:
+        if Rounding(*at(money), plan.appetite).solve()[row]:
+            return round(money)
+    return None

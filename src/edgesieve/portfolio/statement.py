@@ -70,6 +70,25 @@ class Sizing:
     blocked: tuple[Blocked, ...]
     frozen: tuple[str, ...]
 
+    def show(self, size: float | None) -> str:
+        """A size of the roster's: a share of capital, or contracts."""
+        if self.terms == "capital" or size is None:
+            return percent(size, 1)
+        return number(size, 4).rstrip("0").rstrip(".")
+
+    @property
+    def margin_share(self) -> float | None:
+        return self.margin / self.capital if self.margin is not None and self.capital else None
+
+    @property
+    def usual(self) -> Scenario:
+        """The worse of the sample and the shrunk estimate; there is none for cash."""
+        return max(self.scenarios[:2], key=lambda scenario: scenario.volatility)
+
+    @property
+    def stressed(self) -> Scenario:
+        return self.scenarios[2]
+
     @property
     def breaches(self) -> list[Usage]:
         return [usage for usage in self.limits if usage.breached]

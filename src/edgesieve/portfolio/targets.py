@@ -75,9 +75,9 @@ def shrink(pool: Mandate, base: Floats, sizes: Floats, ceiling: float) -> Floats
 
 
 def in_band(pool: Mandate, target: Floats) -> Bools:
-    """The holdings that are close enough to leave alone. Half a step stops a rounding see-saw."""
+    """The holdings that are close enough to leave alone. Over half a step stops a see-saw."""
     band = pool.limits.band
-    close = np.abs(pool.held - target) <= band * target + pool.step / 2
+    close = np.abs(pool.held - target) <= np.maximum(band * target, (0.5 + band) * pool.step)
     steps = pool.held / np.where(pool.step > 0, pool.step, np.inf)
     whole = np.abs(steps - steps.round()) < 1e-6
     legal = whole & (pool.held <= pool.cap) & ~pool.forced

@@ -34,9 +34,15 @@ class Limits(Group):
         le=1,
         description="leave a holding alone while it is within this share of its target",
     )
-    incumbent_margin: float = Field(
-        default=0.25,
+    incumbent_margin: float | None = Field(
+        default=None,
         ge=0,
         le=10,
-        description="the share by which a newcomer's expected Sharpe must beat a holding's",
+        description="the share by which a newcomer's expected Sharpe must beat a holding's; "
+        "the same as band if not set",
     )
+
+    @property
+    def head_start(self) -> float:
+        """The incumbents' margin in force."""
+        return self.band if self.incumbent_margin is None else self.incumbent_margin
