@@ -58,7 +58,7 @@ class Service:
             self.faults += 1
             if self.faults == 1:
                 self.say(f"{cause}. Trying until it can")
-            if self.faults == FAULTS_BEFORE_ALERT:
+            if self.faults == FAULTS_BEFORE_ALERT and self.parameters["send"]:
                 mail.send_failure(self.settings.email, cause, "runs cannot start")
             self.stop.wait(SECONDS_BEFORE_RECONNECTING)
 

@@ -22,7 +22,7 @@ from edgesieve.flows import mail
 from edgesieve.flows.deployment import Deployment
 from edgesieve.flows.server import API_FAULTS, child
 from edgesieve.runs.duty import Duty, Job, next_tick
-from edgesieve.runs.folder import saved_by
+from edgesieve.runs.folder import locked, point_latest, saved_by
 from edgesieve.runs.watch import Watch
 from edgesieve.settings import Settings
 from edgesieve.settings.operation import Schedule
@@ -58,7 +58,9 @@ class Worker:
             self.duty.files = self.watch.signature or ""
 
     def _recover(self, job: Job) -> None:
-        if saved_by(self.settings.out, job.flow_run):
+        if saved_by(out := self.settings.out, job.flow_run):
+            with locked(out):
+                point_latest(out)
             self.deployment.close(UUID(job.flow_run), Completed(message="Saved before a restart."))
             self.duty.finish()
         else:

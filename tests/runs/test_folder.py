@@ -68,6 +68,13 @@ def test_verify_finds_altered_files_and_forged_results(tmp_path, capsys):
     assert "a newer edgesieve" in command(capsys, "verify", run.folder)[1]
 
 
+def test_verify_finds_a_weight_altered_in_the_manifest_alone(tmp_path, capsys):
+    run = save(tmp_path, DATA)[0]
+    edit_manifest(run, lambda manifest: manifest["summary"]["mix"][0].update(weight=0.9))
+    code, printed = command(capsys, "verify", run.folder)
+    assert code == 1 and "summary.mix[0].weight" in printed
+
+
 def test_a_format_1_folder_opens_whole(tmp_path, capsys, monkeypatch):
     """The method may change, so its result need not be reproduced. Everything must still open."""
     monkeypatch.chdir(tmp_path)

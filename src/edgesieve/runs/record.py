@@ -46,7 +46,7 @@ def draft(intake: Intake, selection: Selection, folder: Path) -> Run:
         "started": intake.started.isoformat(),
         "rerun": intake.rerun,
         "previous": intake.previous and intake.previous.id,
-        "summary": _summary(selection, result),
+        "summary": summarise(selection, result),
         "seed": settings.seed,
         "settings": settings.model_dump(mode="json", exclude=UNRECORDED_SETTINGS),
         "overrides": result["overrides"],
@@ -72,7 +72,8 @@ def seal(run: Run, parts: dict[str, Any], *, flow_run: str | None, email: bool) 
     return publish(run.folder)
 
 
-def _summary(selection: Selection, result: dict[str, Any]) -> dict[str, Any]:
+def summarise(selection: Selection, result: dict[str, Any]) -> dict[str, Any]:
+    """The manifest's copy of the decision, which the email and the history read."""
     in_mix = selection.strategies.filter((pl.col("weight") > 0) | (pl.col("mix") > 0))
     return {name: result[name] for name in SUMMARY_FIELDS} | {
         "strategies": len(selection.strategies),

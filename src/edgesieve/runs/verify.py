@@ -11,6 +11,7 @@ from edgesieve.errors import InputError
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import read_json
 from edgesieve.runs.folder import MANIFEST, RESULT, Run
+from edgesieve.runs.record import summarise
 from edgesieve.selection import select_from
 from edgesieve.settings import Settings, load_settings
 from edgesieve.text import count, listing
@@ -59,13 +60,15 @@ def verify(run: Run) -> Verification:
     stored = run.manifest["settings"]
     try:
         settings = load_settings(**{k: v for k, v in stored.items() if k in Settings.model_fields})
-        result = select_from(universe, settings, trials).to_dict()
+        selection = select_from(universe, settings, trials)
     except InputError as error:
         return Verification(run, [], [f"It cannot be recomputed: {error}"])
+    result = selection.to_dict()
     saved = {k: v for k, v in read_json(run.folder / RESULT).items() if k not in NOT_RECOMPUTED}
     for document in (saved, result):
         document["strategies"] = {row["strategy"]: row for row in document["strategies"]}
-    return Verification(run, [], list(_differences(saved, result, "")))
+    in_summary = _differences(run.summary, summarise(selection, result), f"{MANIFEST}: summary")
+    return Verification(run, [], [*_differences(saved, result, ""), *in_summary])
 
 
 def _differences(saved: Any, now: Any, place: str) -> Iterator[str]:

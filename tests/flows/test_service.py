@@ -1,0 +1,44 @@
+"""Moments that a real `serve` would take too long, or too much luck, to reach."""
+
+import json
+from datetime import UTC, datetime
+from threading import Event
+from unittest.mock import Mock
+from uuid import uuid4
+
+import pytest
+
+from edgesieve.errors import EdgesieveError
+from edgesieve.flows import serve
+from edgesieve.flows.worker import Worker
+from edgesieve.runs.duty import Duty, Job
+from edgesieve.settings import load_settings
+from tests.runs.mailbox import Mailbox
+from tests.runs.support import monthly, save
+
+
+@pytest.mark.parametrize("send", [True, False])
+def test_a_lost_prefect_server_is_emailed_once_unless_email_is_off(tmp_path, monkeypatch, send):
+    box, stop = Mailbox(tmp_path, "none").start(), Mock()
+    stop.is_set = lambda: stop.wait.call_count >= 3 * serve.FAULTS_BEFORE_ALERT
+    monkeypatch.setattr(serve, "connected", Mock(side_effect=EdgesieveError("no answer")))
+    settings = load_settings(out=tmp_path / "runs", email=box.settings())
+    try:
+        serve.Service({"send": send}, settings, 0, stop, print, faults=0).run()
+    finally:
+        box.stop()
+    assert [mail["Subject"] for mail in box.received] == ["edgesieve: runs cannot start"] * send
+
+
+def test_a_restart_points_latest_at_a_run_that_was_killed_just_after_its_rename(tmp_path):
+    first, second = (save(tmp_path, monthly())[0] for _ in range(2))
+    out, flow_run = tmp_path / "runs", str(uuid4())
+    manifest = second.manifest | {"flow_run": flow_run}
+    (second.folder / "manifest.json").write_text(json.dumps(manifest))
+    (out / "LATEST").write_text(first.id)
+    job = Job(
+        flow_run=flow_run, parameters={}, started=datetime.now(UTC), files=None, ordinary=True
+    )
+    deployment = Mock()
+    Worker(deployment, {}, load_settings(out=out), Duty(running=job), Event(), print).start()
+    assert (out / "LATEST").read_text().strip() == second.id and not deployment.add.called
