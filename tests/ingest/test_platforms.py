@@ -40,8 +40,17 @@ EXPORTS = {
     "ninjatrader german": text(make.ninjatrader("german", euros, "%d.%m.%Y %H:%M"), ";").encode(
         "cp1252"
     ),
+    "ninjatrader taiwanese": text(make.ninjatrader("8", when="%Y/%m/%d 下午 %I:%M:%S")),
+    "ninjatrader finnish": text(make.ninjatrader("8", euros, "%d.%m.%Y %H.%M.%S"), ";"),
+    "ninjatrader french": text(make.ninjatrader("8", lambda x: euros(x)[:-1] + "$US"), ";"),
     **{f"tradingview {name}": text(make.tradingview(name)) for name in make.TRADINGVIEW},
     "tradingview workbook": workbook(make.tradingview("2025")),
+    "tradingview columns moved": text(row[::-1] for row in make.tradingview("2025")),
+    "tradingview month names": re.sub(
+        r"2024-03-(\d\d)", r"Mar \1 2024", text(make.tradingview("2021"))
+    ),
+    "metatrader 4 from a browser": "<!-- saved from url -->" + page(make.metatrader4_test()),
+    "metatrader 4 workbook": workbook([["Strategy Tester Report"], *make.metatrader4_test()]),
     "metatrader 4": page(make.metatrader4_test()),
     "metatrader 4 russian": page(make.metatrader4_test(RUSSIAN)).encode("cp1251"),
     "metatrader 4 polish": page(
@@ -55,6 +64,8 @@ EXPORTS = {
     "metatrader 5": page(make.metatrader5()).encode("utf-16"),
     "metatrader 5 russian": page(make.metatrader5(RUSSIAN, fee=True)).encode("utf-16"),
     "metatrader 5 workbook": workbook(make.metatrader5()),
+    "metatrader 5 russian workbook": workbook(make.metatrader5(RUSSIAN)[1:]),
+    "metatrader 5 spaced minus": page(make.metatrader5()).replace(">-", ">- "),
     "metatrader 5 text": text(make.metatrader5(), "\t"),
 }
 

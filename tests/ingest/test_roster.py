@@ -97,6 +97,8 @@ def test_retired_strategies_are_trials_and_benchmarks_are_not(save):
         ("strategy,incubation_start\na,soon\n", "row 2"),
         ("strategy,incubation_start\na,01/02/2024\n", "`date_order`"),
         ("strategy,incubaton_start\na,2024-01-02\n", "meant to be `incubation_start`"),
+        ("strategy,Start Date\na,2024-01-02\n", "meant to be `incubation_start`"),
+        ("strategy,banned\na,yes\n", "meant to be `ban`"),
     ],
 )
 def test_faults(save, text, cause):

@@ -2,16 +2,17 @@
 
 import re
 
-import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Dates
 from edgesieve.errors import InputError
 from edgesieve.ingest import words
 from edgesieve.ingest.dates import looks_like_date
+from edgesieve.ingest.faults import quote
 from edgesieve.ingest.numbers import CODES, as_text
 from edgesieve.ingest.table import Table
 from edgesieve.settings.reading import Format
+from edgesieve.text import listing
 
 _BY_UNIT = {
     "return": words.RETURNS,
@@ -48,6 +49,8 @@ def date_column(table: Table, given: Format) -> int:
     candidates += [i for i, header in enumerate(table.headers) if header.lower() in rank]
     keys = {i: words.key(table.headers[i]) for i in candidates}
     named = sorted((i for i in keys if keys[i] in rank), key=lambda i: rank[keys[i]])
+    if len(named) > 1:
+        named.sort(key=lambda i: _holds_clock_times(table[i]))
     if named and rank[keys[named[0]]] <= rank["date"]:
         return named[0]
     # A strategy may well be called `day` or `month`.
@@ -69,8 +72,8 @@ def strategy_column(table: Table, given: Format, dates: Dates, is_trades: bool) 
         return None
     if is_trades:  # one strategy may trade many symbols, and its orders have names too
         return table.find([name for name in words.STRATEGIES if name != "name"])
-    days = dates[~np.isnat(dates)]
-    repeats = len(np.unique(days)) < 0.6 * len(days)
+    days = pl.Series(dates).drop_nulls()
+    repeats = days.n_unique() < 0.6 * len(days)
     for name in words.STRATEGIES + words.OTHER_NAMES:
         if (column := table.find([name])) is not None and len(table.headers) > 2:
             plain = name == "strategy" and table.find(words.ANY_VALUE + _MEASURES) is not None
@@ -89,9 +92,10 @@ def strategy_column(table: Table, given: Format, dates: Dates, is_trades: bool) 
 
 
 def value_column(
-    table: Table, given: Format, when: int, who: int | None, *, needed: bool
+    table: Table, given: Format, when: int, who: int | None, is_trades: bool
 ) -> int | None:
     """None where every column is a strategy."""
+    needed = is_trades or who is not None
     if given.value_column:
         return table.locate(given.value_column, "value_column")
     if not needed and (given.layout == "wide" or len(table.headers) > MOST_LONG_COLUMNS):
@@ -103,12 +107,15 @@ def value_column(
     }
     if not any(table.headers) and len(keys) == 1:
         return next(iter(keys))
-    known = (*_BY_UNIT.get(given.unit or "", ()), *words.ANY_VALUE, *_MEASURES)
+    # Beside a trade's profit, a return is on the position and not on the account.
+    usual = _BY_UNIT.get(given.unit or "", words.PNL if is_trades else ())
+    known = (*usual, *words.ANY_VALUE, *_MEASURES)
     if not needed:
         sides = (*known, *words.SIDE_COLUMNS, *words.DATES)
         numeric = [keys[i] for i in keys if keys[i] and not _holds_words(table[i])]
         measured = any(name in _MEASURES for name in numeric)
         if any(name not in sides for name in numeric) or (len(numeric) > 1 and not measured):
+            _refuse_one_records_figures(table, keys)
             return None
     for name in known:
         columns = [column for column in keys if keys[column] == name]
@@ -130,6 +137,21 @@ def value_column(
         f"{table.origin}: which of {table.describe_columns()} holds the returns or P&L? "
         "Add that column, or name it with `value_column`."
     )
+
+
+def _refuse_one_records_figures(table: Table, keys: dict[int, str]) -> None:
+    """Read as wide, a record's running total and its drawdown would pass for strategies."""
+    measures = [i for i, name in keys.items() if name in _MEASURES and name != "total_pnl"]
+    if len(keys) > 1 and (len(measures) > 1 or any("_" in keys[i] for i in measures)):
+        names = listing([quote(table.headers[column]) for column in measures])
+        raise InputError(
+            f"{table.origin}: with {names}, the columns look like figures of one strategy. Name "
+            "its result with `value_column` or, if each is a strategy, set `layout` to wide."
+        )
+
+
+def _holds_clock_times(cells: pl.Series) -> bool:
+    return bool(as_text(cells.drop_nulls().head(9)).str.contains(r"^\d?\d:\d\d").any())
 
 
 def _holds_words(cells: pl.Series) -> bool:

@@ -37,8 +37,8 @@ _MONTHS = {
     for spelling in (name, name[:3])
     if spelling != "jui"
 }
-_TIME = r"(?:T|,? +|_)(?:[AaPp][Mm] |\p{Hangul}+ )?\d{1,2}:\d\d.*$"
-_CLOCK = re.compile(_TIME.replace(r"\p{Hangul}", "[가-힣]"))
+_TIME = r"(?:T|,? +|_)(?:[AaPp][Mm] |[上下]午 ?|[가-힣]+ )?\d{1,2}:\d\d.*$"
+_CLOCK = re.compile(rf"{_TIME}|(?<=\d\d) \d\d?\.\d\d(?:\.\d\d)?$")  # or as in Finland
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
 _TOKENS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
 _SHAPE = re.compile(r"\w[\w ,./'-]{3,39}")
@@ -125,17 +125,25 @@ def parse_dates(cells: pl.Series, origin: str, given: Format, *, spaced: bool = 
     if isinstance(cells.dtype, pl.Datetime):
         cells = cells.dt.date()
     if cells.dtype != pl.Date:
-        text = as_text(cells).str.replace(_TIME, "")
-        if text.str.contains(r"^\d{4}-\d\d-\d\d$").all():
-            cells = text.str.to_date("%Y-%m-%d", strict=False)
-        else:
-            spellings = text.drop_nulls().unique().sort().to_list()
-            found = pl.Series(_in_one_order(spellings, origin, given, spaced), dtype=pl.Date)
-            cells = text.replace_strict(spellings, found, default=None, return_dtype=pl.Date)
+        cells = _from_text(as_text(cells), origin, given, spaced)
     days = cells.to_numpy().astype("datetime64[D]")
     outside = (days < np.datetime64(str(FIRST_YEAR))) | (days >= np.datetime64(str(LAST_YEAR + 1)))
     days[outside] = np.datetime64("NaT")
     return days
+
+
+def _from_text(cells: pl.Series, origin: str, given: Format, spaced: bool) -> pl.Series:
+    """Each distinct text is read once."""
+    distinct = cells.drop_nulls().unique()
+    text = distinct.str.replace(_TIME, "")
+    if text.str.contains(r"^\d{4}-\d\d-\d\d$").all():
+        days = text.str.to_date("%Y-%m-%d", strict=False)
+    else:
+        texts = text.to_list()
+        spellings = sorted(set(texts))
+        found = dict(zip(spellings, _in_one_order(spellings, origin, given, spaced), strict=True))
+        days = pl.Series([found[spelling] for spelling in texts], dtype=pl.Date)
+    return days.gather(cells.cast(pl.Enum(distinct)).to_physical())
 
 
 def _in_one_order(

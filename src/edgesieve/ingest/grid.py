@@ -19,7 +19,7 @@ Rows = list[list[str]]
 # What text in another code page looks like as Windows-1252.
 _GARBLED = re.compile(r"[À-ÿ]{3}|[^\0-~\xa0À-ÿ€£¥°µ®™œšŠ…“”\u2013\u2014\u2018\u2019]")
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
-_MARKUP = re.compile(rb"(?i)\s*<(!doctype|html|table|\?xml|!--|meta|head|body|div)\b")
+_MARKUP = re.compile(rb"(?i)\s*<(!|\?xml|(html|table|meta|head|title|style|body|div)\b)")
 
 
 @dataclass

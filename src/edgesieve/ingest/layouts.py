@@ -24,12 +24,14 @@ from edgesieve.ingest.faults import Faults, check_size, quote
 from edgesieve.ingest.headers import month_columns
 from edgesieve.ingest.numbers import BLANKS, CODES, as_text, parse_numbers
 from edgesieve.ingest.table import Table
-from edgesieve.ingest.trade_lists import trade_list
+from edgesieve.ingest.trade_lists import net_of_costs, trade_list
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding
 
 _LIKE_A_NUMBER = rf"^\W*(?:{CODES}|[A-Z]{{1,2}}\$|kr|Fr)?\W*\d[^:]*$|^#|^[-+]?(?i:inf(inity)?)$"
+_PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+%?")
+_TOTAL_COLUMN = re.compile(r"(?i)(grand )?total\b.*|sum|portfolio")
 _ROW_COUNTERS = re.compile(r"|index|#|Unnamed: \d+|__index_level_\d+__|level_0")
 
 
@@ -55,7 +57,7 @@ def _read(table: Table, settings: Reading) -> Block:
     is_trades = settings.layout == "trades" or (not settings.layout and _lists_trades(table, when))
     dates = parse_dates(table[when], table.origin, settings, spaced=not is_trades)
     who = None if settings.layout == "wide" else strategy_column(table, settings, dates, is_trades)
-    what = value_column(table, settings, when, who, needed=is_trades or who is not None)
+    what = value_column(table, settings, when, who, is_trades)
     keep = ~_is_decoration(table, when, what, dates, settings)
     if settings.as_of:
         keep &= ~(dates > np.datetime64(settings.as_of))
@@ -69,10 +71,11 @@ def _read(table: Table, settings: Reading) -> Block:
     names = pl.repeat(lone, len(table), eager=True) if who is None else table.text(who)
     if is_trades:
         return trade_list(cells, names)
+    found = net_of_costs(cells, must_say=False)
     if who is None:
-        block = wide_block(cells, cells.numbers(), [lone], "single")
+        block = wide_block(cells, found, [lone], "single")
     else:
-        block = long_block(cells, cells.numbers(), names, "long")
+        block = long_block(cells, found, names, "long")
     block.says_percent = "%" in table.headers[what]
     return block
 
@@ -81,7 +84,7 @@ def _lists_trades(table: Table, when: int) -> bool:
     if len(table.headers) > MOST_LONG_COLUMNS:
         return False
     if any(table.headers):
-        return table.keys[when] in words.EXIT_DATES or table.find(words.TRADE_MARKS) is not None
+        return table.find(words.TRADE_MARKS) is not None
     return sum(holds_dates(table[column]) for column in range(len(table.headers))) > 1
 
 
@@ -103,8 +106,8 @@ def _is_decoration(
     decoration[rows] = blank.to_numpy()
     for index in (~blank).arg_true().tail(200):
         cells = undated.row(index)
-        labels = [cell for cell in cells if isinstance(cell, str)]
-        if any(map(words.TOTALS.match, [cells[when]] if cells[when] in labels else labels)):
+        labels = [i for i, cell in enumerate(cells) if isinstance(cell, str)]
+        if any(_labels_a_total(table, dates, i, cells[i]) for i in {when} & {*labels} or labels):
             decoration[rows[index]] = True
         elif cells[when] is None and rows[index] in (0, len(table) - 1):
             column = what if what is not None else int(when == 0)
@@ -112,6 +115,13 @@ def _is_decoration(
             rest = np.nansum(amounts[~np.isnat(dates)])
             decoration[rows[index]] = np.isclose(amounts[rows[index]], rest, rtol=1e-3)
     return decoration
+
+
+def _labels_a_total(table: Table, dates: Dates, column: int, cell: str) -> bool:
+    """`Mean` is a label, but `Mean Reversion` stands on dated rows too."""
+    if not words.TOTALS.match(cell):
+        return False
+    return not as_text(table[column]).filter(~np.isnat(dates)).eq_missing(cell).any()
 
 
 def _refuse_overflow(table: Table, when: int) -> None:
@@ -166,9 +176,9 @@ def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
             return False
     if table.numeric[column]:
         return True
-    filled = as_text(table[column]).drop_nulls()
-    if filled.head(1).str.contains(r"^-?\d*[.,]?\d+%?$").any():
+    if len(table) and _PLAIN_NUMBER.fullmatch(str(table[column][-1])):
         return True
+    filled = as_text(table[column]).drop_nulls()
     filled = filled.filter(~filled.str.to_lowercase().is_in(BLANKS))
     if filled.is_empty() or (filled.str.contains(_LIKE_A_NUMBER).any() and not holds_dates(filled)):
         return True
@@ -180,7 +190,7 @@ def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
 
 def _without_total(block: Block, table: Table) -> Block:
     for column, name in enumerate(block.names):
-        if len(block.names) > 2 and name.lower() in ("total", "sum", "grand total"):
+        if len(block.names) > 2 and _TOTAL_COLUMN.fullmatch(name):
             total = np.nan_to_num(block.values[:, column])
             error = np.abs(np.nansum(block.values, 1) - 2 * total)
             if error.sum() < 0.02 * np.abs(total).sum():

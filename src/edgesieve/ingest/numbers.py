@@ -15,8 +15,19 @@ CODES = (
     "USDT|USDC|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|CNY|INR|BRL|"
     "ZAR|MXN|KRW|TRY|BTC|ETH"
 )
-_CURRENCY = rf"(?:{CODES}|[A-Z]{{0,2}}\p{{Sc}}|kr\.?|zł|Kč|Ft|Fr\.|\u0440\u0443\u0431\.?|\u0440\.)"
-_SIGNS = {"$": "USD", "US$": "USD", "USDT": "USD", "USDC": "USD", "€": "EUR", "£": "GBP"}
+_CURRENCY = (
+    rf"(?:{CODES}|[A-Z]{{0,2}}\p{{Sc}}(?: ?(?:US|CA|AU)\b)?|kr\.?|zł|Kč|Ft|Fr\.|lei|TL|лв\.?|"
+    r"\u0440\u0443\u0431\.?|\u0440\.)"
+)
+_SIGNS = {
+    "$": "USD",
+    "US$": "USD",
+    "$US": "USD",
+    "USDT": "USD",
+    "USDC": "USD",
+    "€": "EUR",
+    "£": "GBP",
+}
 _SIGNS |= {"¥": "JPY", "A$": "AUD", "C$": "CAD", "R$": "BRL", "₹": "INR"}
 _DIGITS = (
     r"^(?:(?:\d+|[1-9]\d{0,2}(?:GROUP\d{2,3})*GROUP\d{3})(?:MARK\d*)?|MARK\d+)(?:[eE][+-]?\d+)?$"

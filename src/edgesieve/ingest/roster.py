@@ -19,6 +19,15 @@ from edgesieve.universe import Finding, Source
 
 _NAME_HEADERS = ("strategy", "strategy_name", "name")
 _YES, _NO = ["true", "yes", "y", "x", "1", "wahr"], ["false", "no", "n", "0", "falsch"]
+# Headers that users write for one of ours.
+_MEANT = {
+    **dict.fromkeys(("start_date", "live_date", "live_since", "oos_start"), "incubation_start"),
+    "banned": "ban",
+    "pinned": "pin",
+    "capped": "cap",
+    "holding": "held",
+    "retired": "status",
+}
 _MOST_MISMATCHES = 25  # that are reported one by one
 _MOST_COMPARED = 5_000  # names, in the search for a near match
 _REMEDIES = {
@@ -74,7 +83,7 @@ def _is_unfilled(known: pl.DataFrame) -> bool:
 
 
 def _refuse_misspelt_headers(sheet: Sheet) -> None:
-    """Taken for a column of the user's own, such a header would let a backtest count."""
+    """Taken for a column of the user's own, such a header would be silently ignored."""
     absent = [
         name for name in ("incubation_start", "status", "margin") if name not in sheet.columns
     ]
@@ -82,6 +91,8 @@ def _refuse_misspelt_headers(sheet: Sheet) -> None:
         near = difflib.get_close_matches(column, absent, 1, 0.82)
         if "incubation_start" in absent and column.startswith("incubation"):
             near = ["incubation_start"]
+        if column in _MEANT and _MEANT[column] not in sheet.columns:
+            near = [_MEANT[column]]
         if near or column == "excluded":
             raise InputError(
                 f"{sheet.origin}: is the column {quote(sheet.headers[column])} meant to be "

@@ -150,8 +150,8 @@ def from_large_text(grid: Grid, headers: Sequence[str], start: int) -> Table | N
             )
         except pl.exceptions.PolarsError:
             continue
-        for index in (i for i, dtype in enumerate(types) if dtype is pl.String):
-            frame.replace_column(index, frame.to_series(index).str.strip_chars().replace("", None))
+        text = pl.col(pl.String).str.strip_chars()
+        frame = frame.with_columns(pl.when(text != "").then(text))
         rows = np.arange(len(frame)) + start + 1
         return Table(grid.origin, list(map(tidy, headers)), frame, rows, grid.separator)
     return None

@@ -11,13 +11,14 @@ from edgesieve.ingest import words
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.cells import Cells, long_block
 from edgesieve.ingest.faults import quote
-from edgesieve.ingest.numbers import BLANKS
+from edgesieve.ingest.numbers import BLANKS, Numbers
 from edgesieve.text import count, number
 from edgesieve.universe import Finding
 
 
 def trade_list(cells: Cells, names: pl.Series) -> Block:
     """A list that no platform's module claims. A trade with no exit time is open."""
+    cells, names = _without_transfers(cells, names)
     table = cells.table
     exits = table.text(cells.date_column).str.to_lowercase()
     is_open = exits.is_in([*BLANKS, "open"]).fill_null(True).to_numpy()
@@ -27,10 +28,8 @@ def trade_list(cells: Cells, names: pl.Series) -> Block:
         is_open = is_open | table.text(status).str.to_lowercase().eq_missing("open").to_numpy()
     cells = replace(cells, table=table.where(~is_open), dates=cells.dates[~is_open])
     closed = names.filter(~is_open)
-    found = cells.numbers()
-    found = replace(
-        found, values=found.values + _costs(cells), bad=found.bad | np.isnan(found.values)
-    )
+    found = net_of_costs(cells, must_say=True)
+    found = replace(found, bad=found.bad | np.isnan(found.values))
     block = long_block(cells, found, closed, "trades")
     for name, many in sorted(names.filter(is_open).drop_nulls().value_counts().rows()):
         note_open(block, name, many)
@@ -39,13 +38,27 @@ def trade_list(cells: Cells, names: pl.Series) -> Block:
     return block
 
 
-def _costs(cells: Cells) -> Floats | float:
-    """What must be added to each trade's profit to make it net."""
+def _without_transfers(cells: Cells, names: pl.Series) -> tuple[Cells, pl.Series]:
+    """A broker's history lists deposits under profit."""
+    table, keep = cells.table, np.ones(len(names), bool)
+    for column in (i for i, name in enumerate(table.keys) if name in ("type", "action")):
+        kinds = table.text(column).str.to_lowercase()
+        keep &= ~kinds.is_in(words.TRANSFERS).fill_null(False).to_numpy()
+    if many := int((~keep).sum()):
+        table.notes.append(
+            ("transfers", f"{count(many, 'row')} of deposits and the like left out.")
+        )
+    return replace(cells, table=table.where(keep), dates=cells.dates[keep]), names.filter(keep)
+
+
+def net_of_costs(cells: Cells, *, must_say: bool) -> Numbers:
+    """The values, less the cost columns if they are gross. Unless they `must_say`, they are net."""
     table, header = cells.table, cells.table.keys[cells.columns[0]].split("_")
+    profits = cells.numbers()
     columns = [i for i, name in enumerate(table.keys) if name in (*words.COSTS, "swap")]
     stated = cells.settings.profit or next((w for w in ("net", "gross") if w in header), None)
-    if not columns or stated == "net":
-        return 0.0
+    if not columns or stated == "net" or not (stated or must_say):
+        return profits
     costs = replace(cells, columns=columns)
     found = costs.numbers()
     costs.validate(found, [table.headers[i] for i in columns], np.ones(len(table), int))
@@ -56,8 +69,8 @@ def _costs(cells: Cells) -> Floats | float:
             f"{quote(table.headers[columns[0]])}? Set `profit` to gross or net."
         )
     earned = np.array([table.keys[column] == "swap" for column in columns])
-    total: Floats = np.where(earned, amounts, -np.abs(amounts)).sum(1, keepdims=True)
-    return total
+    total = np.where(earned, amounts, -np.abs(amounts)).sum(1, keepdims=True)
+    return replace(profits, values=profits.values + total)
 
 
 def note_open(block: Block, name: str, many: int, more: str = "") -> None:

@@ -36,7 +36,12 @@ EXIT_DATES = _words(
 )
 ENTRY_DATES = _words("entry_time entry_date entry_datetime open_time open_date opened_at")
 # Only a list of trades has one of these columns.
-TRADE_MARKS = ENTRY_DATES + _words("entry_price exit_price trade_id trade_number trade_no ticket")
+TRADE_MARKS = (
+    *ENTRY_DATES,
+    *EXIT_DATES,
+    *_words("entry_price exit_price trade_id trade_number trade_no ticket deal"),
+)
+TRANSFERS = _words("balance deposit withdrawal withdraw credit transfer")
 DATES = EXIT_DATES + _words(
     "date dates datetime date_time trade_date trading_day timestamp period_end month_end "
     "week_ending as_of day datum fecha data дата 日期 日付 time period month week dt ds eom "

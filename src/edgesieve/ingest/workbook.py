@@ -12,6 +12,7 @@ from edgesieve.ingest.faults import MAX_SHEET_CELLS, within
 from edgesieve.ingest.files import unpacked_limit
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ERROR = b' t="e"'
 
 
 def is_workbook(data: bytes) -> bool:
@@ -19,12 +20,12 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
-    """The visible sheets as text. A cell that holds an error is blank."""
+    """The visible sheets as text. A cell that holds an error gives its text, as in a CSV file."""
     import fastexcel
 
     try:
         if data.startswith(_ZIP):
-            _check_size(data, origin)
+            data = _checked(data, origin)
         book = fastexcel.read_excel(data)
         sheets = {}
         for name in book.sheet_names:
@@ -52,7 +53,9 @@ def _rows(text: pl.DataFrame, exact: pl.DataFrame) -> list[list[str]]:
     return [flat[row :: text.height] for row in range(text.height)]
 
 
-def _check_size(data: bytes, origin: str) -> None:
+def _checked(data: bytes, origin: str) -> bytes:
+    """The workbook, with any error cells marked as text, since the reader takes them for blanks."""
+    has_errors = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         within(origin, size, unpacked_limit(len(data)), "bytes, once unpacked, for its size")
@@ -65,6 +68,13 @@ def _check_size(data: bytes, origin: str) -> None:
             columns = map(_column_number, set(re.findall(rb' r="([A-Z]{1,4})\d', content)))
             cells += max(rows, default=0) * max(columns, default=0)
             within(origin, cells, MAX_SHEET_CELLS, "cells")
+            has_errors |= _ERROR in content
+        if not has_errors:
+            return data
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as marked:
+            for name in set(archive.namelist()):
+                marked.writestr(name, archive.read(name).replace(_ERROR, b' t="str"'))
+        return copy.getvalue()
 
 
 def _column_number(letters: bytes) -> int:

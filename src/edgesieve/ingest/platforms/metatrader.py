@@ -12,14 +12,16 @@ from edgesieve.ingest.numbers import CODES
 from edgesieve.ingest.platforms.export import beside
 
 STAMP = re.compile(r"\d{4}[.-]\d\d[.-]\d\d \d\d:\d\d(:\d\d)?")
-AMOUNT = re.compile(r"-?\d[\d ]*(\.\d+)?")
+AMOUNT = re.compile(r"(- ?)?\d[\d ]*(\.\d+)?")
 _DAY = r"\d{4}\.\d\d\.\d\d"
 _TITLES = re.compile(rb"Strategy Tester Report|Trade History Report|Closed Transactions:")
 _MARKS = re.compile(rb"(?i)metaquotes|strategy tester|client terminal")
 
 
 def is_report(grid: Grid) -> bool:
-    """Reports are web pages or workbooks, or text that was saved from one with its title."""
+    """A web page, or a sheet that was saved from one with its title."""
+    if grid.name:
+        return bool(_TITLES.search(" ".join(map(" ".join, grid.head[:12])).encode()))
     return grid.cells is not None or bool(_TITLES.search(grid.text[:2000]))
 
 

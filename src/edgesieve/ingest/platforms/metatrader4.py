@@ -12,7 +12,7 @@ Numbered = list[tuple[int, list[str]]]
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
-    if not metatrader.is_report(grid) or grid.name:
+    if not metatrader.is_report(grid):
         return None
     events = [
         (index, row)
@@ -23,6 +23,7 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
         events
         and all(len(row) == 10 and row[3].isdigit() for _, row in events[:-1])
         and len(events[0][1]) == 10
+        and events[0][1][2][:1].isalpha()
     ):
         return _test(grid, events)
     return _statement(grid, events)

@@ -32,10 +32,12 @@ def _is_deal(row: list[str]) -> bool:
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
-    if not metatrader.is_report(grid):
+    is_report = metatrader.is_report(grid)
+    if not is_report and not grid.name:
         return None
     deals = [(index, row) for index, row in enumerate(grid.rows) if _is_deal(row)]
-    if not deals:
+    # A workbook's title may be translated, but its directions are not.
+    if not any(row[4] in ("in", "out") or (is_report and row[4].isalpha()) for _, row in deals):
         return None
     first, last = deals[0][0], deals[-1][0]
     balance = max((i for i, cell in enumerate(grid.rows[first - 1]) if cell), default=0) - 1

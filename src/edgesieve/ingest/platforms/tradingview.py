@@ -6,14 +6,15 @@ change with the version and the language, so the layout is what identifies the f
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from edgesieve.ingest.dates import looks_like_date, parse_dates
+from edgesieve.ingest.dates import looks_like_date, parse_dates, readings
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.numbers import CODES
-from edgesieve.ingest.platforms.export import Export, rows_below
+from edgesieve.ingest.platforms.export import Export, header_row, rows_below
 from edgesieve.ingest.table import Table, from_rows
 from edgesieve.ingest.words import key
 from edgesieve.settings.reading import Reading
@@ -25,11 +26,30 @@ _OPEN = re.compile(
 _PROFIT = re.compile(r"(net_)?(pnl|profit)(_[a-z]{3,4})?")
 
 
+_NUMBERS = ("trade", "trade_number", "trade_no")
+_LEADING = (_NUMBERS, ("type",), ("date_time", "date_and_time"), ("signal",))
+
+
+def _in_usual_order(grid: Grid) -> Grid:
+    """With the leading columns put back, if the user has moved them."""
+    header = header_row(grid, lambda keys: all({*names} & {*keys} for names in _LEADING))
+    if header is None:
+        return grid
+    keys = [key(cell) for cell in grid.head[header]]
+    order = [next(i for i, name in enumerate(keys) if name in names) for names in _LEADING]
+    if order[:2] == [0, 1] and max(order) == 3:
+        return grid
+    order += [i for i in range(len(keys)) if i not in order]
+    return replace(grid, cells=[["".join(row[i : i + 1]) for i in order] for row in grid.rows])
+
+
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
     if not 5 <= len(row) <= 30 or row[0].isdigit() or not all(row[:5]):
         return False
-    if key(row[0]) in ("trade", "trade_number", "trade_no") and key(row[1]) == "type":
-        return True
+    if key(row[0]) in _NUMBERS and key(row[1]) == "type":
+        kinds = [r[1].lower() for r in below if len(r) > 1 and r[0].isdigit()]
+        if not kinds or any(kind.startswith(("entry", "exit")) for kind in kinds):
+            return True
     if sum("%" in cell for cell in row) < 2:
         return False
     dated = [r for r in below if r and r[0].isdigit() and any(map(looks_like_date, r[2:4]))]
@@ -38,6 +58,7 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
+    grid = _in_usual_order(grid)
     head = grid.head
     found = (i for i, row in enumerate(head[:10]) if _is_header(row, head[i + 1 : i + 9]))
     if (header := next(found, None)) is None:
@@ -46,7 +67,7 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
     profit, running, size = _money_columns(table)
     if profit is None:
         return None
-    when = max((2, 3), key=lambda i: table[i].head(9).str.contains(r"^\d.*\d[-/.:]\d").sum())
+    when = max((2, 3), key=lambda i: sum(any(readings(c)) for c in table[i].head(9).drop_nulls()))
     dates = parse_dates(table[when], grid.origin, settings)
     days = np.datetime_as_string(dates).tolist()  # NaT sorts last, and is then reported
     legs = defaultdict(list)
