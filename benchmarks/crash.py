@@ -132,7 +132,7 @@ def fill_disk(desk: Desk) -> Counter[str]:
         filler.write_bytes(bytes(shutil.disk_usage(desk.out).free - room))
         code, _, errors = desk.do("run")
         filler.unlink()
-        assert code and "No space left" in errors, errors
+        assert code == 1 and "room" in errors, errors
         desk.assert_whole()
         codes[f"exit {code}"] += 1
     assert contents(kept) == before
@@ -168,6 +168,9 @@ def main(scratch: Path, small_disk: Path | None, rng: random.Random) -> None:
         part("Two runs at once, mail server down", scratch / "b", race_without_mail, **api)
         if small_disk:
             part("Full disk", small_disk / "desk", fill_disk, **api)
+    if small_disk:
+        home = str(small_disk / "prefect")
+        part("Full disk, under Prefect too", small_disk / "alone", fill_disk, PREFECT_HOME=home)
     part("7 kills of `run` with its own server", scratch / "c", lambda d: kill_runs(d, 7, rng))
     part("7 kills of `serve`", scratch / "d", lambda desk: kill_serves(desk, 7, rng))
     box.stop()

@@ -1,12 +1,16 @@
 """The result, as the flow run's page in Prefect shows it."""
 
+import logging
 import re
 
 from prefect.artifacts import create_markdown_artifact
 
+from edgesieve.flows.server import API_FAULTS
 from edgesieve.result import Selection
 from edgesieve.runs.folder import Run
 from edgesieve.text import number, percent, printable
+
+logger = logging.getLogger(__name__)
 
 ROWS, WARNINGS = 25, 8
 FIGURES = {"sharpe": "Sharpe", "dsr": "DSR", "stability": "Stability", "score": "Score"}
@@ -41,4 +45,8 @@ def markdown(selection: Selection, run: Run) -> str:
 
 
 def show(selection: Selection, run: Run) -> None:
-    create_markdown_artifact(markdown(selection, run), key="edgesieve-selection")
+    """The run is saved by now, and a fault here must not hold up its email."""
+    try:
+        create_markdown_artifact(markdown(selection, run), key="edgesieve-selection")
+    except API_FAULTS:
+        logger.warning("Run %s is saved, but Prefect could not store its artifact", run.id)

@@ -6,9 +6,10 @@ from typing import Any
 from prefect import flow
 from prefect.runtime import flow_run
 
-from edgesieve.errors import DeliveryError
+from edgesieve.errors import DeliveryError, EdgesieveError
 from edgesieve.flows import artifact, handover, mail
 from edgesieve.flows.cluster import run_tests
+from edgesieve.flows.server import API_FAULTS, REMEDY
 from edgesieve.result import Selection
 from edgesieve.runs.folder import Run, aside, locked, run_folders
 from edgesieve.runs.intake import Intake
@@ -38,6 +39,11 @@ def run_on(intake: Intake, config: str | None, settings: dict[str, Any], send: b
         return selection_flow(config, settings, send)
     except Undelivered as failure:
         return failure.outcome
+    except API_FAULTS as fault:
+        raise EdgesieveError(
+            f"The Prefect server failed during the run ({type(fault).__name__}). {REMEDY} "
+            "`edgesieve history` shows whether the run was saved and sent."
+        ) from fault
     finally:
         handover.validated.reset(token)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 SECONDS_FOR_LAST_EVENTS = 0.5
 API_FAULTS = (httpx.HTTPError, PrefectException)
+REMEDY = "Check that its database, by default in PREFECT_HOME (~/.prefect), is sound and has room."
 
 
 @contextmanager
@@ -98,9 +100,16 @@ def _own_server(ui_port: int | None, meanwhile: Callable[[], None]) -> Iterator[
         port = next((int(line) for line in server.stdout if line.strip().isdigit()), None)
         if port is None:
             log.seek(0)
-            cause = log.read().decode(errors="replace").strip().splitlines()[-3:]
-            raise EdgesieveError("\n".join(["The Prefect server did not start:", *cause]))
+            raise EdgesieveError(f"The Prefect server did not start. {_cause(log.read())}")
         yield f"http://127.0.0.1:{port}/api"
+
+
+def _cause(log: bytes) -> str:
+    """The last exception in the server's log, or else its last word."""
+    text = log.decode(errors="replace").strip()
+    if raised := re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", text):
+        return f"{raised[-1].rstrip('.')}. {REMEDY}"
+    return text.rpartition("\n")[2] or REMEDY
 
 
 def _drain() -> None:

@@ -1,4 +1,4 @@
-"""Moments that a real `serve` would take too long, or too much luck, to reach."""
+"""Faults that real servers would take too long, or too much luck, to reach."""
 
 import json
 from datetime import UTC, datetime
@@ -6,15 +6,17 @@ from threading import Event
 from unittest.mock import Mock
 from uuid import uuid4
 
+import httpx
 import pytest
 
+import edgesieve
 from edgesieve.errors import EdgesieveError
-from edgesieve.flows import serve
+from edgesieve.flows import artifact, selection, serve, server
 from edgesieve.flows.worker import Worker
 from edgesieve.runs.duty import Duty, Job
 from edgesieve.settings import load_settings
 from tests.runs.mailbox import Mailbox
-from tests.runs.support import monthly, save
+from tests.runs.support import QUICK, monthly, save
 
 
 @pytest.mark.parametrize("send", [True, False])
@@ -42,3 +44,21 @@ def test_a_restart_points_latest_at_a_run_that_was_killed_just_after_its_rename(
     deployment = Mock()
     Worker(deployment, {}, load_settings(out=out), Duty(running=job), Event(), print).start()
     assert (out / "LATEST").read_text().strip() == second.id and not deployment.add.called
+
+
+def test_a_server_that_fails_in_mid_run_gives_a_message(monkeypatch):
+    monkeypatch.setattr(selection, "selection_flow", Mock(side_effect=httpx.ReadError("gone")))
+    with pytest.raises(EdgesieveError, match="edgesieve history"):
+        selection.run_on(Mock(), None, {}, True)
+
+
+def test_a_lost_artifact_does_not_fail_a_saved_run(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(artifact, "create_markdown_artifact", Mock(side_effect=httpx.ReadError("")))
+    artifact.show(edgesieve.select(monthly(), **QUICK), save(tmp_path, monthly())[0])
+    assert "could not store its artifact" in caplog.text
+
+
+def test_a_server_that_cannot_start_is_quoted_by_its_cause():
+    log = b"Traceback:\n  x\nsqlite3.OperationalError: disk is full\n(see)\nERROR: Exiting.\n"
+    assert server._cause(log).startswith("sqlite3.OperationalError: disk is full. Check")
+    assert server._cause(b"Port 4200: in use.\n") == "Port 4200: in use."

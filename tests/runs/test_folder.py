@@ -9,8 +9,9 @@ import polars as pl
 import pytest
 
 import edgesieve
+from edgesieve.errors import EdgesieveError
 from edgesieve.runs import snapshot
-from edgesieve.runs.files import sha256
+from edgesieve.runs.files import sha256, write_parquet
 from edgesieve.runs.folder import find_run, list_runs, locked
 from edgesieve.runs.message import subject
 from edgesieve.runs.verify import verify
@@ -107,12 +108,26 @@ def test_a_write_that_fails_at_any_step_loses_nothing(tmp_path, monkeypatch):
     steps = len(calls)
     for step in (1, 3, steps // 2, *range(steps - 3, steps + 1)):
         calls.clear()
-        with pytest.raises(OSError, match="No space"):
+        with pytest.raises(EdgesieveError, match="No space.*Make room"):
             save(tmp_path, DATA)
         assert not find_run(out, (out / "LATEST").read_text().strip()).damage(), step
         assert not any(run.damage() for run in list_runs(out))
     assert save(tmp_path, DATA)[0].id == (out / "LATEST").read_text().strip()
     assert contents(first.folder) == before and not (out / ".unfinished").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_not_taken_for_a_fault_of_parquet():
+    with pytest.raises(OSError, match="No space"):
+        write_parquet(Path("/dev/full"), DATA)
+
+
+def test_a_folder_that_cannot_be_written_is_bad_input(tmp_path, capsys, monkeypatch):
+    DATA.write_csv(tmp_path / "returns.csv")
+    monkeypatch.setattr(os, "access", lambda path, _: path != tmp_path)  # root may write anywhere
+    words = tmp_path / "returns.csv", "--trials", 12, "--out", tmp_path / "runs"
+    code, printed = command(capsys, "run", *words)
+    assert code == 2 and "cannot be written to" in printed
 
 
 def test_a_run_waits_for_the_one_before_it(tmp_path):

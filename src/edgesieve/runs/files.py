@@ -1,10 +1,13 @@
 """Files that are whole or absent, whenever the process or the machine stops."""
 
 import hashlib
+import io
 import json
 import os
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 
 def sha256(path: Path) -> str:
@@ -18,6 +21,12 @@ def read_json(path: Path) -> Any:
 
 def write_json(path: Path, document: Any) -> None:
     write_whole(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
+
+
+def write_parquet(path: Path, table: pl.DataFrame) -> None:
+    """Through memory, since Polars reports a full disk as a fault of the format."""
+    table.write_parquet(buffer := io.BytesIO(), statistics=False)
+    path.write_bytes(buffer.getbuffer())
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """The folder of runs: what is in it, and how a new run enters it whole or not at all."""
 
 import logging
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Any
 import polars as pl
 from filelock import FileLock, Timeout
 
-from edgesieve.errors import InputError
+from edgesieve.errors import EdgesieveError, InputError
 from edgesieve.runs.files import flush, read_json, sha256, write_whole
 
 logger = logging.getLogger(__name__)
@@ -145,6 +146,8 @@ def check_destination(out: Path) -> None:
     nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"`out` = {out}: {nearest} is a file. Give a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"`out` = {out}: {nearest} cannot be written to. Give another folder.")
 
 
 @contextmanager
@@ -168,9 +171,14 @@ def aside(out: Path) -> Iterator[Path]:
     """An empty folder to write a run in, while the lock is held."""
     folder = out / ASIDE
     shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
-    folder.mkdir()
     try:
+        folder.mkdir()
         yield folder
+    except OSError as error:
+        raise EdgesieveError(
+            f"{out}: the run could not be written: {error}. Earlier runs are untouched. "
+            "Make room or put the fault right, then run again."
+        ) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -11,7 +11,7 @@ import polars as pl
 from edgesieve import __version__
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
-from edgesieve.runs.files import sha256, write_json
+from edgesieve.runs.files import sha256, write_json, write_parquet
 from edgesieve.runs.folder import FORMAT, MANIFEST, RESULT, SCORES, Run, new_id, publish
 from edgesieve.runs.intake import Intake
 from edgesieve.sheets import write_csv
@@ -37,7 +37,7 @@ def draft(intake: Intake, selection: Selection, folder: Path) -> Run:
     write_json(folder / RESULT, result)
     write_csv(selection.holdings.select(WEIGHT_COLUMNS), folder / "weights.csv")
     write_csv(selection.strategies, folder / "scores.csv")
-    selection.strategies.write_parquet(folder / SCORES)
+    write_parquet(folder / SCORES, selection.strategies)
     write_csv(selection.trades, folder / "trades.csv")
     manifest = {
         "format": FORMAT,

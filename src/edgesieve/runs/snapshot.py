@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Dates, Floats
-from edgesieve.runs.files import read_json, sha256, write_json
+from edgesieve.runs.files import read_json, sha256, write_json, write_parquet
 from edgesieve.runs.folder import Run
 from edgesieve.schemas.roster import plain_roster
 from edgesieve.trials import Trials
@@ -53,10 +53,10 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
         columns = {name: matrix[rows].ravel("F") for name, matrix in _matrices(universe).items()}
         file, content = f"data/values-{len(blocks):03}.parquet", _digest(*columns.values())
         if not (previous and _link(previous, reusable.get(content), folder / file)):
-            pl.DataFrame(columns).write_parquet(folder / file, statistics=False)
+            write_parquet(folder / file, pl.DataFrame(columns))
         dates = universe.dates[rows].astype(str).tolist()
         blocks.append({"file": file, "content": content, "dates": dates})
-    universe.roster.write_parquet(folder / ROSTER)
+    write_parquet(folder / ROSTER, universe.roster)
     description = {
         "periods_per_year": universe.periods_per_year,
         "unit": universe.unit,
