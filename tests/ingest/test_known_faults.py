@@ -1,11 +1,12 @@
 """Inputs that similar tools have misread. The right figures were worked out by formula."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import edgesieve
 from edgesieve.stats.performance import annual_return, drawdown
-from tests.ingest.helpers import column, load, month_ends, record, refusal, weekdays
+from tests.ingest.helpers import column, load, month_ends, record, refusal, returns, weekdays
 
 
 def evidence(universe):
@@ -68,3 +69,16 @@ def test_days_without_a_trade_are_flat(save):
     universe = load(save(text), unit="pnl")
     assert len(evidence(universe)) == 10
     assert sharpe(universe) == pytest.approx(5.0200, abs=1e-4)
+
+
+@pytest.mark.parametrize("capital", [100_000, 250_000, 1_000_000])
+def test_a_group_cap_holds_after_rounding(save, capital):
+    pnl = returns(1260, ["es", "nq", "oil"], scale=200).with_columns(pl.col(pl.Float64) + 35)
+    roster = save("strategy,group\nes,index\nnq,index\noil,energy\n", "roster.csv")
+    limits = {"max_weight": 1, "max_group_weight": 0.5, "target_volatility": 0.15}
+    selection = edgesieve.select(
+        pnl, trials=3, roster=roster, unit="pnl", capital=capital, **limits
+    )
+    index = selection.strategies.filter(pl.col("strategy") != "oil")
+    assert 0.3 < index["weight"].sum() <= 0.5
+    assert (index["units"] % 1 == 0).all()

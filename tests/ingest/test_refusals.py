@@ -7,10 +7,11 @@ import zipfile
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from edgesieve import InputError
 from edgesieve.ingest import files, grid
-from tests.ingest.helpers import as_long, load, refusal, returns
+from tests.ingest.helpers import as_long, assert_same, load, refusal, returns
 
 
 def test_all_faults_at_once_with_file_strategy_and_date(save):
@@ -69,20 +70,42 @@ def test_a_flood_of_faults_is_cut_short():
     assert len(refusal(as_long(returns()).with_columns(value=np.inf)).splitlines()) <= 60
 
 
-def test_a_small_gzip_that_unpacks_huge(save):
-    assert "once unpacked" in refusal(save(gzip.compress(b"0" * 70_000_000, 6), "x.csv.gz"))
+@pytest.mark.parametrize(
+    ("piece", "times"), [(b"0", 70_000_000), (b"x,y\n", 2_000_000), (b"<table>", 2_000_000)]
+)
+def test_a_small_gzip_that_unpacks_huge(save, piece, times):
+    assert "for a file of its size" in refusal(save(gzip.compress(piece * times, 6), "x.csv.gz"))
 
 
 @pytest.mark.parametrize(
-    ("sheet", "cause"),
-    [(b" " * 70_000_000, "once unpacked"), (b'<c r="A1"/><c r="XFD1048576"/>', "cells")],
-    ids=["long", "sparse"],
+    ("name", "piece", "times", "cause"),
+    [
+        ("xl/worksheets/sheet1.xml", " ", 70_000_000, "once unpacked"),
+        ("xl/worksheets/sheet1.xml", '<c r="XFD1048576"><v>1</v></c>', 1, "cells"),
+        ("xl/worksheets/sheet1.xml", '<c r="Z1048576"><v>1</v></c>', 1, "cells"),
+        ("xl/worksheets/sheet1.xml", '<c t="s"><v>0</v></c>', 10_000, "once unpacked"),
+        ("content.xml", "<table/>", 1, "Save it as .xlsx"),
+    ],
 )
-def test_a_small_workbook_that_unpacks_huge(save, sheet, cause):
+def test_a_small_workbook_that_unpacks_huge(save, name, piece, times, cause):
     book = io.BytesIO()
     with zipfile.ZipFile(book, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", sheet)
+        archive.writestr("xl/sharedStrings.xml", f"<si><t>{'x' * 30_000}</t></si>")
+        archive.writestr(name, piece * times)
     assert cause in refusal(save(book.getvalue(), "x.xlsx"))
+
+
+def test_a_format_far_below_the_data_is_harmless(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "x.xlsx") as book:
+        sheet = book.add_worksheet()
+        returns().write_excel(book, sheet)
+        sheet.write_blank(1_048_575, 200, None, book.add_format({"bold": True}))
+    assert_same(load(tmp_path / "x.xlsx"), load(returns()))
+
+
+def test_a_small_parquet_file_that_unpacks_huge(save):
+    frame = returns(1).select(pl.all().repeat_by(2_000_000).explode())
+    assert "for a file of its size" in refusal(save(frame, "x.parquet"))
 
 
 def test_a_few_rows_that_would_make_a_huge_matrix():

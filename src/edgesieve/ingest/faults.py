@@ -16,6 +16,8 @@ MAX_SHEET_CELLS = 50_000_000  # of a workbook, a web page, or text with uneven r
 MAX_STRATEGIES = 2_000_000
 MAX_CELLS = 3 * 10**9  # periods x strategies
 MAX_SPARSE_CELLS = 2 * 10**8  # the same, where under a hundredth of them stand in the input
+# Any file may hold the first; past that, so many for each of its bytes, however it is packed.
+_ALWAYS_CELLS, _MAX_CELLS_PER_BYTE = 5_000_000, 50
 
 MOST_LINES = 60
 
@@ -26,6 +28,11 @@ def within(origin: str, amount: int, limit: int, what: str) -> None:
             f"{origin}: more than the limit of {limit:,} {what}. Give a smaller part of it; "
             "Parquet files can be the largest."
         )
+
+
+def check_packing(origin: str, cells: int, file_bytes: int) -> None:
+    limit = max(_ALWAYS_CELLS, _MAX_CELLS_PER_BYTE * file_bytes)
+    within(origin, cells, limit, "cells, blank ones included, for a file of its size")
 
 
 def check_size(origin: str, periods: int, strategies: int, given: int) -> None:

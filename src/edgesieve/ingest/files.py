@@ -25,6 +25,7 @@ class Content:
     path: Path
     sha256: str
     data: bytes | None  # unpacked; None for Parquet, which is read in place
+    size: int  # on disk
 
 
 def input_files(settings: Reading) -> list[Path]:
@@ -93,14 +94,17 @@ def read_content(path: Path) -> Content:
         with path.open("rb", buffering=0) as file:
             is_parquet = file.read(4) == b"PAR1"
             file.seek(0)
+            size = path.stat().st_size
             if is_parquet:
-                return Content(path, hashlib.file_digest(file, "sha256").hexdigest(), None)
-            within(str(path), path.stat().st_size, MAX_TEXT_BYTES, "bytes")
+                return Content(path, hashlib.file_digest(file, "sha256").hexdigest(), None, size)
+            within(str(path), size, MAX_TEXT_BYTES, "bytes")
             data = file.read()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
     digest = hashlib.sha256(data).hexdigest()
-    return Content(path, digest, _gunzip(data, path) if data.startswith(b"\x1f\x8b") else data)
+    return Content(
+        path, digest, _gunzip(data, path) if data.startswith(b"\x1f\x8b") else data, size
+    )
 
 
 def _gunzip(packed: bytes, path: Path) -> bytes:

@@ -11,7 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from edgesieve.errors import InputError
-from edgesieve.ingest.faults import MAX_ROWS, MAX_SHEET_CELLS, MAX_TEXT_COLUMNS, within
+from edgesieve.ingest.faults import (
+    MAX_ROWS,
+    MAX_SHEET_CELLS,
+    MAX_TEXT_COLUMNS,
+    check_packing,
+    within,
+)
 from edgesieve.ingest.workbook import is_workbook, read_sheets
 
 Rows = list[list[str]]
@@ -19,6 +25,7 @@ Rows = list[list[str]]
 # What text in another code page looks like as Windows-1252.
 _GARBLED = re.compile(r"[À-ÿ]{3}|[^\0-~\xa0À-ÿ€£¥°µ®™œšŠ…“”\u2013\u2014\u2018\u2019]")
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
+_ROW_CELLS = 4  # a row takes the room of so many cells
 _MARKUP = re.compile(rb"(?i)\s*<(!|\?xml|(html|table|meta|head|title|style|body|div)\b)")
 
 
@@ -49,7 +56,7 @@ class Grid:
     def rows(self) -> Rows:
         if self.cells is not None:
             return self.cells
-        size = self.text.count(self.separator.encode()) + 4 * self.text.count(b"\n")
+        size = self.text.count(self.separator.encode()) + _ROW_CELLS * self.text.count(b"\n")
         within(self.origin, size, MAX_SHEET_CELLS, "cells in a file with uneven rows")
         return list(self._each_row())
 
@@ -87,16 +94,17 @@ class Grid:
         return bool(re.search(rf"\n[^\n]*\d[^\n]*{re.escape(self.separator)}[-+]?[\d.]", cell))
 
 
-def read_grids(data: bytes, origin: str, encoding: str | None) -> list[Grid]:
+def read_grids(data: bytes, origin: str, encoding: str | None, file_bytes: int) -> list[Grid]:
     """Every sheet of a workbook, or the one of any other file."""
     if is_workbook(data):
-        sheets = read_sheets(data, origin)
+        sheets = read_sheets(data, origin, file_bytes)
         return [
             Grid(origin if len(sheets) == 1 else f"{origin} [{name}]", name, rows)
             for name, rows in sheets.items()
         ]
     text, assumed = _as_utf8(data, origin, encoding)
     if _MARKUP.match(text):
+        check_packing(origin, _ROW_CELLS * text.count(b"<"), file_bytes)
         return [
             Grid(
                 origin, cells=_table_rows(text.decode(), origin), text=text, assumed_western=assumed
@@ -104,8 +112,11 @@ def read_grids(data: bytes, origin: str, encoding: str | None) -> list[Grid]:
         ]
     if b"\n" not in text[:1_000_000]:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    within(origin, text.count(b"\n"), MAX_ROWS, "rows")
-    return [Grid(origin, text=text, separator=_separator(text), assumed_western=assumed)]
+    lines, separator = text.count(b"\n"), _separator(text)
+    within(origin, lines, MAX_ROWS, "rows")
+    if len(data) > file_bytes:
+        check_packing(origin, text.count(separator.encode()) + _ROW_CELLS * lines, file_bytes)
+    return [Grid(origin, text=text, separator=separator, assumed_western=assumed)]
 
 
 def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, bool]:

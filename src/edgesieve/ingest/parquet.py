@@ -10,7 +10,7 @@ import polars as pl
 
 from edgesieve.arrays import Bools, Floats
 from edgesieve.errors import InputError
-from edgesieve.ingest.faults import MAX_PARQUET_ROWS, check_size, within
+from edgesieve.ingest.faults import MAX_PARQUET_ROWS, check_packing, check_size, within
 from edgesieve.ingest.table import Table, from_frame
 
 BATCH_COLUMNS = 2_000
@@ -48,6 +48,7 @@ def from_parquet(path: Path) -> Table:
         scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
         schema, height = scan.collect_schema(), scan.select(pl.len()).collect().item()
         within(origin, height, MAX_PARQUET_ROWS, "rows")
+        check_packing(origin, height * len(schema), path.stat().st_size)
         check_size(origin, height, len(schema) - 1, height * len(schema))
         if len(schema) <= BATCH_COLUMNS:
             return from_frame(scan.collect(), origin)

@@ -132,7 +132,7 @@ def _read_file(content: Content, settings: Reading, with_open: bool) -> Block:
     if content.data is None:
         table = from_parquet(path)
     else:
-        grids = read_grids(content.data, str(path), settings.encoding)
+        grids = read_grids(content.data, str(path), settings.encoding, content.size)
         if export := find_export(grids, settings):
             return to_block(export, stem(path), settings, with_open=with_open)
         grids[0].require_legible()

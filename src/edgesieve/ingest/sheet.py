@@ -97,7 +97,7 @@ def read_sheet(
     content = read_content(Path(source))
     if content.data is None:
         return Sheet(from_parquet(content.path), given, content.sha256)
-    grids = read_grids(content.data, str(source), given.encoding)
+    grids = read_grids(content.data, str(source), given.encoding, content.size)
     grids[0].require_legible()
     for grid in sorted(grids, key=lambda grid: key(grid.name) not in ("roster", "trials")):
         if (table := _below_header(grid, expect)) is not None:

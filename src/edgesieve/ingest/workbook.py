@@ -8,7 +8,7 @@ import zlib
 import polars as pl
 
 from edgesieve.errors import InputError
-from edgesieve.ingest.faults import MAX_SHEET_CELLS, within
+from edgesieve.ingest.faults import MAX_SHEET_CELLS, check_packing, within
 from edgesieve.ingest.files import unpacked_limit
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -19,13 +19,13 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
+def read_sheets(data: bytes, origin: str, file_bytes: int) -> dict[str, list[list[str]]]:
     """The visible sheets as text. A cell that holds an error gives its text, as in a CSV file."""
     import fastexcel
 
     try:
         if data.startswith(_ZIP):
-            data = _checked(data, origin)
+            data = _checked(data, origin, file_bytes)
         book = fastexcel.read_excel(data)
         sheets = {}
         for name in book.sheet_names:
@@ -53,28 +53,41 @@ def _rows(text: pl.DataFrame, exact: pl.DataFrame) -> list[list[str]]:
     return [flat[row :: text.height] for row in range(text.height)]
 
 
-def _checked(data: bytes, origin: str) -> bytes:
+def _checked(data: bytes, origin: str, file_bytes: int) -> bytes:
     """The workbook, with any error cells marked as text, since the reader takes them for blanks."""
-    has_errors = False
+    limit, what = unpacked_limit(file_bytes), "bytes, once unpacked, for a file of its size"
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        within(origin, size, unpacked_limit(len(data)), "bytes, once unpacked, for its size")
-        cells = 0
+        within(origin, sum(member.file_size for member in archive.infolist()), limit, what)
+        parts = {}
         for member in archive.infolist():
             with archive.open(member) as file:  # fails if it is longer than it claims to be
-                content = file.read(member.file_size + 1)
-            # A sheet is laid out in full, however few of its cells are filled.
-            rows = map(int, set(re.findall(rb' r="[A-Z]*(\d{1,9})"', content)))
-            columns = map(_column_number, set(re.findall(rb' r="([A-Z]{1,4})\d', content)))
-            cells += max(rows, default=0) * max(columns, default=0)
-            within(origin, cells, MAX_SHEET_CELLS, "cells")
-            has_errors |= _ERROR in content
-        if not has_errors:
-            return data
-        with zipfile.ZipFile(copy := io.BytesIO(), "w") as marked:
-            for name in set(archive.namelist()):
-                marked.writestr(name, archive.read(name).replace(_ERROR, b' t="str"'))
-        return copy.getvalue()
+                parts[member.filename] = file.read(member.file_size + 1)
+    if {"content.xml", "xl/workbook.bin"} & set(parts):  # whose size cannot be told beforehand
+        raise InputError(f"{origin}: .ods and .xlsb files are not read. Save it as .xlsx or CSV.")
+    cells = sum(map(_extent, parts.values()))
+    within(origin, cells, MAX_SHEET_CELLS, "cells")
+    check_packing(origin, cells, file_bytes)
+    within(origin, _shared_text_bytes(parts), limit, what)
+    if not any(_ERROR in part for part in parts.values()):
+        return data
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as marked:
+        for name, part in parts.items():
+            marked.writestr(name, part.replace(_ERROR, b' t="str"'))
+    return copy.getvalue()
+
+
+def _extent(sheet: bytes) -> int:
+    """A sheet is laid out in full as far as its furthest value, however few cells are filled."""
+    rows = set(re.findall(rb' r="[A-Z]+(\d{1,9})"[^<>/]*>', sheet))
+    columns = set(re.findall(rb' r="([A-Z]{1,4})\d+"[^<>/]*>', sheet))
+    return max(map(int, rows), default=0) * max(map(_column_number, columns), default=0)
+
+
+def _shared_text_bytes(parts: dict[str, bytes]) -> int:
+    """A text is stored once, and unpacked for each cell that shows it."""
+    sizes = dict(enumerate(map(len, parts.get("xl/sharedStrings.xml", b"").split(b"</si>"))))
+    uses = (re.findall(rb' t="s"[^<>]*><v>(\d{1,9})', part) for part in parts.values())
+    return sum(sizes.get(int(index), 0) for found in uses for index in found)
 
 
 def _column_number(letters: bytes) -> int:
