@@ -4,6 +4,7 @@ It listens on loopback only, prints its port once it is ready, and stops when it
 closes. So it never outlives the process that started it, even one that was killed.
 """
 
+import gc
 import os
 import socket
 import sys
@@ -27,6 +28,7 @@ def main(with_ui: bool, port: int) -> None:
     os.environ.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(home / "ui"))
     os.environ["PREFECT_SERVER_UI_ENABLED"] = str(with_ui)
 
+    gc.disable()  # starting makes a great many objects, and nearly all of them stay
     import uvicorn
     from filelock import FileLock
 
@@ -37,6 +39,8 @@ def main(with_ui: bool, port: int) -> None:
         async def startup(self, sockets: Any = None) -> None:
             await super().startup(sockets)
             starting.release()
+            gc.freeze()
+            gc.enable()
             if self.started:
                 print(port, flush=True)
             threading.Thread(target=self.follow_parent, daemon=True).start()

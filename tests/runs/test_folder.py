@@ -108,7 +108,7 @@ def test_a_write_that_fails_at_any_step_loses_nothing(tmp_path, monkeypatch):
     steps = len(calls)
     for step in (1, 3, steps // 2, *range(steps - 3, steps + 1)):
         calls.clear()
-        with pytest.raises(EdgesieveError, match="No space.*Make room"):
+        with pytest.raises(EdgesieveError, match=r"No space.*Make room"):
             save(tmp_path, DATA)
         assert not find_run(out, (out / "LATEST").read_text().strip()).damage(), step
         assert not any(run.damage() for run in list_runs(out))

@@ -1,6 +1,7 @@
 """`edgesieve run`: the whole flow, once."""
 
 import argparse
+import gc
 from typing import TYPE_CHECKING
 
 from edgesieve import flows
@@ -22,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     outcome = flows.run(
         config=config_file(arguments), send=not arguments.no_email, **given_settings(arguments)
     )
+    gc.freeze()  # spares Python a search of everything Prefect loaded, on its way out
     show(outcome)
     if outcome.undelivered:
         raise DeliveryError(outcome.undelivered)
