@@ -38,7 +38,7 @@ _MONTHS = {
     if spelling != "jui"
 }
 _TIME = r"(?:T|,? +|_)(?:[AaPp][Mm] |[上下]午 ?|[가-힣]+ )?\d{1,2}:\d\d.*$"
-_CLOCK = re.compile(rf"{_TIME}|(?<=\d\d) \d\d?\.\d\d(?:\.\d\d)?$")  # or as in Finland
+_CLOCK = re.compile(rf"{_TIME}|(?<=[./-]\d{{4}}) \d\d?\.\d\d(?:\.\d\d)?$")  # or as in Finland
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
 _TOKENS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
 _SHAPE = re.compile(r"\w[\w ,./'-]{3,39}")

@@ -121,6 +121,8 @@ def read_grids(data: bytes, origin: str, encoding: str | None, file_bytes: int) 
 
 def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, bool]:
     """The text, and whether it was taken to be Windows-1252 for not being Unicode."""
+    if not encoding and data.isascii() and b"\0" not in data[:1000]:
+        return data, False  # which spares a large file two copies
     try:
         text, assumed = data.decode(encoding or json.detect_encoding(data)), False
     except UnicodeError:

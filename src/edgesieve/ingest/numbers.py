@@ -72,11 +72,12 @@ def parse_numbers(cells: pl.Series, origin: str, given: Format, separator: str =
         .then(float("inf"))
     )
     values = parts.select(value).to_series().to_numpy(writable=True)
+    signs = parts["currency"].filter(~np.isnan(values)).drop_nulls().unique()
     return Numbers(
         values,
         np.isnan(values) & ~parts["blank"].to_numpy(),
         parts["percent"].to_numpy(),
-        frozenset(map(currency_code, parts["currency"].filter(~np.isnan(values)).drop_nulls())),
+        frozenset(map(currency_code, signs)),
     )
 
 
