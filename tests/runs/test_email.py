@@ -104,6 +104,15 @@ def test_a_refused_recipient_is_reported_and_can_be_served_later(run, serve_mail
     assert [len(mail.recipients) for mail in box.received] == [2, 1]
 
 
+def test_a_failed_repeat_names_a_command_that_would_repeat_it(run, serve_mail):
+    box = serve_mail()
+    deliver(run, box)
+    box.data_replies = ["554 no"]
+    with pytest.raises(DeliveryError, match=f"send {run.id} --again"):
+        deliver(run, box, again=True)
+    assert delivery.state(run) == "delivered"
+
+
 def test_a_message_that_may_have_arrived_is_not_sent_again_unasked(run, serve_mail):
     box = serve_mail()
     box.data_replies = ["drop"]

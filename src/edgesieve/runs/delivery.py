@@ -55,7 +55,7 @@ def deliver(run: Run, email: Email, password: str | None, *, again: bool = False
     result = {address: (known | news)[address] for address in recipients(email)}
     if faults := _faults(result):
         remedy = f"Send it to them with `{command}`."
-        if any(status.state == "unconfirmed" for status in result.values()):
+        if again or any(status.state == "unconfirmed" for status in result.values()):
             remedy = f"If it did not arrive, send it to everyone with `{command} --again`."
         raise DeliveryError(f"Run {run.id} is saved, but was not delivered to {faults}. {remedy}")
     return due
