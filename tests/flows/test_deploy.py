@@ -4,7 +4,8 @@ import tomllib
 from pathlib import Path
 
 import yaml
-from prefect.settings import Settings
+
+import edgesieve.tasks  # noqa: F401  (turns Prefect's usage reporting off)
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "deploy" / "compose.yaml").read_text())["services"]
@@ -16,6 +17,8 @@ def test_compose_publishes_only_the_ui_and_only_on_loopback():
 
 
 def test_prefect_understands_what_compose_tells_its_server(monkeypatch):
+    from prefect.settings import Settings
+
     for name, value in SERVICES["prefect"]["environment"].items():
         monkeypatch.setenv(name, value.replace("${POSTGRES_PASSWORD}", "chosen"))
     server = Settings().server
