@@ -26,7 +26,7 @@ class World:
     smoothing: float
     active: float  # share of periods with a position
     ragged: bool
-    cut: str  # what the survivors were chosen on: record, part or backtest
+    cut: str  # what the survivors were chosen on: the record, part of it, a backtest or searches
 
     @property
     def trials(self) -> int:
@@ -66,7 +66,7 @@ def random_world(rng: np.random.Generator, *, skill: bool, **fixed) -> World:
         smoothing=float(rng.choice([0.0, 0.25], p=[0.8, 0.2])),
         active=float(rng.choice([1.0, 0.3], p=[0.7, 0.3])) if per_year == 252 else 1.0,
         ragged=bool(rng.random() < 0.35),
-        cut=str(rng.choice(["record", "part", "backtest"], p=[0.55, 0.2, 0.25])),
+        cut=str(rng.choice(["record", "part", "backtest", "searches"], p=[0.4, 0.2, 0.2, 0.2])),
     )
     return replace(world, **fixed)
 
@@ -101,7 +101,7 @@ def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw
     merit = np.nanmean(judged, 0) / np.nanstd(judged, 0)
     if world.cut == "backtest":
         merit = sharpe + rng.normal(0, rng.uniform(0.3, 0.8), trials)
-    kept = rng.permutation(np.argsort(-merit)[: max(6, round(world.kept_share * trials))])
+    kept = rng.permutation(_survivors(merit, world, rng))
 
     correlation = np.outer(beta, beta) + world.sector * (sector[:, None] == sector)
     correlation += np.outer(rest, rest) * world.family * (idea[:, None] == idea)
@@ -109,6 +109,17 @@ def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw
     covariance = (correlation * np.outer(volatility, volatility))[np.ix_(kept, kept)]
     returns = returns[:, kept]
     return Draw(to_frame(returns, world.per_year), returns, sharpe[kept], covariance)
+
+
+def _survivors(merit: np.ndarray, world: World, rng: np.random.Generator) -> np.ndarray:
+    """The best of all trials, or the winner of each of many searches of very unequal sizes."""
+    count, order = max(6, round(world.kept_share * world.trials)), np.argsort(-merit)
+    if world.cut != "searches":
+        return order[:count]
+    effort = rng.lognormal(0, 2, count)
+    rivals = rng.choice(count, world.trials - count, p=effort / effort.sum())
+    search = rng.permutation(np.append(np.arange(count), rivals))
+    return order[np.unique(search[order], return_index=True)[1]]
 
 
 def to_frame(returns: np.ndarray, per_year: int = 252) -> pl.DataFrame:

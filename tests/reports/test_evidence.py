@@ -51,7 +51,8 @@ def test_one_strategy_and_an_excluded_one(tmp_path):
     text = printed(selection, tmp_path).pages.text
     assert "too few strategies or periods" in text
     assert "idle" + selection.strategies.filter(tier="excluded")["reason"].item() in text
-    assert "Correlations" not in text
+    assert "<h2>Scorecard" in (html := (tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert "<h2>Correlations" not in html
 
 
 def test_five_thousand_strategies_make_no_longer_a_report(demo_report, tmp_path):

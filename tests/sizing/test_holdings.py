@@ -111,7 +111,9 @@ def test_a_pin_uses_up_the_limits_first_and_lowers_the_forecast():
     values, groups = exact([*GOOD, -1], 0.1), list("abcdefa")
     limits = {"max_positions": 4, "max_group_weight": 0.3}
     pinned = select(values, roster(7, pin={6: 0.3}, group=groups), **limits)
-    assert (column(pinned, "weight") > 0).tolist() == [False, True, True, True, False, False, True]
+    held = column(pinned, "weight") > 0
+    assert (held[0], held[1:6].sum(), held[6]) == (False, 3, True)
+    assert not any("overlaps" in reason for reason in pinned.strategies["reason"])
     assert pinned.deployed == pytest.approx(1)
     assert not pinned.sizing.breaches
     assert (

@@ -4,7 +4,7 @@ from scipy.stats import norm
 
 from edgesieve.stats import forward, mixture
 from edgesieve.stats.correlation import Dependence
-from edgesieve.stats.survival import Population
+from edgesieve.stats.survival import Population, Survivors
 
 INDEPENDENT = Dependence(0.0, 0.0, 0.0)
 
@@ -44,6 +44,15 @@ def test_the_same_survivors_mean_less_after_more_trials():
 def test_losers_left_in_the_file_are_not_read_as_a_tail():
     fair_sample = 0.5 * norm.isf((np.arange(40) + 0.5) / 40)
     assert believe(fair_sample, 460).strategies()[0].max() < 0.3
+
+
+@pytest.mark.parametrize("kept", [1, 2])
+def test_separate_searches_give_a_proper_density(kept):
+    """The best of `kept` winners, integrated over all its values, has a probability of one."""
+    noise = Population(*np.array([0, 1, 0.3, 0, 0, 1.0])[:, None, None])
+    ratios = np.arange(-5, 7, 0.05)
+    lifts = [Survivors(np.array([t]), np.ones(1), kept, 500)._own_searches(noise) for t in ratios]
+    assert np.exp(np.ravel(lifts)) @ norm.pdf(ratios) * 0.05 == pytest.approx(1, abs=0.01)
 
 
 def test_reselection_tells_luck_from_skill():

@@ -38,7 +38,7 @@ def with_reasons(
         clashes(candidates, limits.max_correlation),
     )
     copies = {int(candidates.cluster[member]): names[member] for member in mix.members}
-    passed_over = {}
+    passed_over, last_chosen = {}, mix.members[candidates.forced[mix.members] == 0].max(initial=-1)
     for place, name in enumerate(names):
         alike = np.fmax(candidates.correlation.sample, candidates.correlation.shrunk)[place]
         rivals = mix.members[clash[place, mix.members]]
@@ -48,7 +48,7 @@ def with_reasons(
                 f"Its correlation with {names[rival]}, which was preferred, is {alike[rival]:.2f}, "
                 "so it would add the same bet again."
             )
-        elif candidates.credible[place] and place < mix.members.max(initial=-1):
+        elif candidates.credible[place] and place < last_chosen:
             passed_over[name] = "It overlaps with the chosen strategies and would add too little."
     full = len(mix.members) >= limits.max_positions
     reasons = [

@@ -29,7 +29,14 @@ def aim(pool: Mandate, shares: Floats, appetite: float) -> Targets:
     capped = np.where(pool.forced, pool.fixed, np.minimum(weights * scale, pool.cap))
     deployed = min(weights.sum(), appetite) if (weights > fixed).any() else appetite
     ceiling = deployed * pool.budget if np.isfinite(pool.budget) else np.inf
-    return Targets(ideal * scale, capped, shrink(pool, pool.fixed, capped, ceiling), ceiling)
+    sizes = shrink(pool, pool.fixed, capped, ceiling)
+    # The roster's cap applies to the size once it is scaled down, not before.
+    at_cap = (capped >= pool.cap) & (capped > 0) & ~pool.forced
+    scaled = np.clip(ideal * scale * sizes / np.maximum(capped, TOLERANCE), sizes, capped)
+    base = np.where(at_cap, scaled, pool.fixed)
+    if at_cap.any() and pool.volatility(base) <= ceiling and pool.posted(base) <= pool.margin_limit:
+        sizes = shrink(pool, base, np.where(at_cap, base, capped), ceiling)
+    return Targets(ideal * scale, capped, sizes, ceiling)
 
 
 def _size_per_weight(pool: Mandate, shares: Floats) -> Floats:

@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
 from edgesieve.arrays import Dates, Floats
 from edgesieve.audit.steadiness import Steadiness
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
 from edgesieve.stats.forward import INTERVAL
+from edgesieve.stats.sharpe import sharpe_variance
 from edgesieve.text import count, number
 
 RISK = 0.1  # the annual volatility to which every rule is scaled, from what was known at the time
@@ -44,11 +45,14 @@ class Step:
     high: float
     naive_sharpe: float
     outcome: float  # the Sharpe ratio that the mix then had
+    periods: int  # for which it was held
 
     @property
     def reach(self) -> float:
         """Half an 80% interval for the outcome: the forecast's own, and a short record's noise."""
-        return float(np.hypot((self.high - self.low) / 2, ndtri(INTERVAL[1]) / np.sqrt(self.years)))
+        variance = sharpe_variance(self.forecast * np.sqrt(self.years / self.periods)) / self.years
+        noise = stdtrit(self.periods - 1, INTERVAL[1]) * np.sqrt(variance)
+        return float(np.hypot((self.high - self.low) / 2, noise))
 
 
 @dataclass(frozen=True)

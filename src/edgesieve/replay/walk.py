@@ -159,4 +159,5 @@ def _step(
         high=forecast.high if forecast else np.nan,
         naive_sharpe=forecast.naive_sharpe if forecast else np.nan,
         outcome=mix.sharpe(mix.scaled[-1]),
+        periods=len(future.dates),
     )

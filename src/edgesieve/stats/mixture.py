@@ -15,7 +15,7 @@ from edgesieve.stats.clustering import Clusters
 from edgesieve.stats.correlation import Dependence
 from edgesieve.stats.survival import Population, Survivors
 
-NO_EDGE = 0.4
+NO_EDGE = 0.5
 MOST_IDEAS = 300  # past these, by t-ratio, an idea enters only as having been worse
 DRAWS_PER_ROUND = 384
 MOST_ROUNDS = 8

@@ -2,22 +2,28 @@
 
 Nobody says why a trial was dropped, and it matters. If it was for this very record, the survivors
 are a tail and must be judged as one. If it was for an earlier backtest, they are a fair sample. If
-it was for part of this record, as when a shortlist is kept for a year, they are in between. Each
-account gets a prior weight and the data decide. The number of trials that were dropped for this
-record is uncertain too, from all of them down to none.
+it was for part of this record, as when a shortlist is kept for a year, they are in between. Or each
+survivor won a search of its own, a large one for some and a small one or none for the others: the
+winners then stand out from the rest, and it means nothing. Each account gets a prior weight and the
+data decide. The number of trials that were dropped for this record is uncertain too, from all of
+them down to none.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr, logsumexp, ndtr
+from scipy.special import betaln, log_ndtr, logsumexp, ndtr
 
 from edgesieve.arrays import Floats
 
-# Prior weights of the accounts. A soft cut is on the Sharpe ratio plus this many errors of noise,
-# as if it had been made on 80%, 50% or 20% of the record.
+# The prior of separate searches, with an edge and without: people search on where none is found.
+OWN_SEARCHES = (0.1, 0.4)
+# The other accounts share the rest. A soft cut is on the Sharpe ratio plus this many errors of
+# noise, as if it had been made on 80%, 50% or 20% of the record.
 CUT_ON_SHARPE, CUT_ON_T_RATIO, NO_CUT = 0.45, 0.1, 0.2
 SOFT_CUTS = {0.5: 0.1, 1.0: 0.1, 2.0: 0.05}
+SEARCH_SIZES = 5  # below the mean size, and again from it up
+T_RATIO_BIN = 0.15
 ALL_RACED = 0.7  # prior probability, given a cut, that every stated trial faced it
 SOFT_CUT_STEPS = np.linspace(-2.0, 3.5, 12)  # in spreads of the statistic, under no skill
 _NODES, _WEIGHTS = np.polynomial.laguerre.laggauss(3)
@@ -64,7 +70,12 @@ class Survivors:
 
     def __init__(self, sharpe: Floats, error: Floats, kept: int, tried: int) -> None:
         self.sharpe, self.error, self.count = sharpe, error, len(sharpe)
-        self.truncated, self.complete = kept > self.count, tried <= self.count
+        self.unseen, self.complete = kept - self.count, tried <= self.count
+        self.searches = _searches(kept, tried)
+        alike = np.unique(np.round(sharpe / error / T_RATIO_BIN), return_inverse=True)[1]
+        self.bin_size = np.bincount(alike)
+        self.bin_error = np.bincount(alike, error) / self.bin_size
+        self.bin_sharpe = np.bincount(alike, sharpe / error) / self.bin_size * self.bin_error
         self.lowest_rate, self.highest_rate = np.log(self.count / np.array([tried, kept]))
         # Records of similar length survive at a similar rate, so a few groups stand for all.
         group = np.unique(np.round(np.log(error / error.min()) / 0.25), return_inverse=True)[1]
@@ -84,19 +95,24 @@ class Survivors:
         fit: Floats = np.logaddexp(*population.log_densities(self.sharpe, self.error)).sum(1)
         if self.complete:
             return fit
+        prior = np.where(population.share[:, 0] > 0, *OWN_SEARCHES)
+        own = np.log(prior) + self._own_searches(population)
+        return np.asarray(fit + np.logaddexp(own, np.log1p(-prior) + self._one_cut(population)))
+
+    def _one_cut(self, population: Population) -> Floats:
         on_t_ratio = self._hard_cut(population, (self.sharpe / self.error).min() * self.group_error)
-        if self.truncated:
-            return fit + on_t_ratio
+        if self.unseen:
+            return on_t_ratio
         accounts = [
             np.log(CUT_ON_T_RATIO) + on_t_ratio,
             np.log(CUT_ON_SHARPE) + self._hard_cut(population, self.sharpe.min()),
-            np.full(len(fit), np.log(NO_CUT)),
+            np.full(len(on_t_ratio), np.log(NO_CUT)),
             *(
                 np.log(prior) + self._soft_cut(population, soft)
                 for soft, prior in SOFT_CUTS.items()
             ),
         ]
-        return np.asarray(fit + np.logaddexp.reduce(accounts))
+        return np.asarray(np.logaddexp.reduce(accounts))
 
     def _rates(self, chance: Floats) -> tuple[Floats, Floats]:
         """From each group's chance to survive: the sum of their logs, and the log overall rate."""
@@ -122,6 +138,21 @@ class Survivors:
         evidence: Floats = logsumexp(fit + self._log_prior(rate) + np.log(width), axis=0)
         return evidence
 
+    def _own_searches(self, population: Population) -> Floats:
+        """The best of m trials has their density times m F^(m - 1), where F is their CDF."""
+        sizes, ways = self.searches
+        cuts = np.append(self.bin_sharpe, (self.sharpe / self.error).min() * self.group_error)
+        above = population.above(cuts, np.append(self.bin_error, self.group_error))
+        below = np.log1p(-np.minimum(above, 1 - 1e-15))
+        powers = np.exp(np.maximum(np.multiply.outer(sizes - 1, below), -600))
+        bins = len(self.bin_size)
+        evidence = np.log(np.tensordot(ways * sizes, powers[..., :bins], 1)) @ self.bin_size
+        if self.unseen:
+            worse = np.tensordot(ways, powers[..., bins:] * np.exp(below[:, bins:]), 1)
+            evidence += self.unseen * np.log(worse @ self.group_size / self.count)
+            evidence -= np.log(self.unseen) + betaln(self.unseen, self.count + 1)
+        return np.asarray(np.logaddexp.reduce(evidence) - np.log(len(ways)))
+
     def _log_prior(self, rate: Floats) -> Floats:
         """The density of the log survival rate: the stated one, or any higher that is possible."""
         low, high = self.lowest_rate, self.highest_rate
@@ -131,6 +162,23 @@ class Survivors:
         stated = np.log(ALL_RACED / width) - 0.5 * ((rate - low) / blur) ** 2
         fewer = np.log((1 - ALL_RACED) / (high - low + width)) - 0.5 * (outside / blur) ** 2
         return np.asarray(np.logaddexp(stated, fewer))
+
+
+def _searches(kept: int, tried: int) -> tuple[Floats, Floats]:
+    """Sizes of search, and ways to share the survivors among them that add up to the trials.
+
+    Some survivors had no rival. The others' searches are all of one size, or of every size up to
+    that one, evenly on a log scale.
+    """
+    mean = tried / kept
+    small = np.geomspace(1, mean, SEARCH_SIZES, endpoint=False)
+    sizes = np.append(small, np.geomspace(mean, tried - kept + 1, SEARCH_SIZES))
+    graded = np.tri(len(sizes)) * (np.gradient(np.log(sizes)) + 1e-9)
+    ways = np.vstack([np.eye(len(sizes)), graded / graded.sum(1, keepdims=True)])
+    ways = ways[ways @ sizes >= mean * (1 - 1e-9)]
+    ways *= np.minimum((mean - 1) / np.maximum(ways @ sizes - 1, 1e-12), 1)[:, None]
+    ways[:, 0] += np.maximum(1 - ways.sum(1), 0)
+    return sizes, ways
 
 
 def _refinement(points: int, steps: int) -> Floats:
