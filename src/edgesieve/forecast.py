@@ -9,7 +9,7 @@ from edgesieve.evidence import Prepared
 from edgesieve.portfolio import verdict
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.portfolio.mix import Mix, pick, weigh
-from edgesieve.stats import forward
+from edgesieve.stats import fading, forward
 from edgesieve.stats.correlation import positive_definite
 from edgesieve.stats.mixture import Posterior
 
@@ -37,6 +37,8 @@ class Forecast:
     low: float  # low to high is an 80% interval
     high: float
     naive_sharpe: float  # what the record itself shows
+    recent_sharpe: float  # what its latest part shows
+    faded: bool  # whether that part was poor enough to lower the forecast
     edge_probability: float
     volatility: float
     year: forward.Cone
@@ -55,10 +57,32 @@ class Forecaster:
         draws = belief.draw(places[scored], DRAWS_PER_POPULATION, self.rng)
         self.true_sharpe = np.zeros((len(draws), len(scored)), order="F")
         self.true_sharpe[:, scored] = draws
-        self.unit_normal = self.rng.standard_normal(len(draws))
+        self.unit_normal, self.recent_normal = self.rng.standard_normal((2, len(draws)))
+        self.recent = fading.recent(
+            prepared.universe.values[:, candidates.table["index"].to_numpy()],
+            prepared.universe.periods_per_year,
+            candidates.table["smoothing"].to_numpy(),
+        )
 
     def draws(self, mix: Mix) -> Floats:
-        """Of the mix's true Sharpe ratio. Its correlations are estimates too, which widens them."""
+        """Of the mix's true Sharpe ratio from here on."""
+        steady, (lately, error) = self._steady(mix), self._lately(mix)
+        credence = fading.credence(steady.mean(), lately, error)
+        if not credence:
+            return steady
+        doubt = np.sqrt(credence) * error * self.recent_normal
+        return np.asarray(steady + credence * (lately - steady) + doubt)
+
+    def _lately(self, mix: Mix) -> tuple[float, float]:
+        """The mix's Sharpe ratio in the latest part of the records, and its standard error."""
+        correlation = self.candidates.correlation.shrunk[np.ix_(mix.members, mix.members)]
+        sharpe = forward.portfolio_sharpe(self.recent.sharpe[mix.members], mix.risk, correlation)
+        errors = mix.risk * self.recent.error[mix.members]
+        variance = errors @ correlation @ errors / (mix.risk @ correlation @ mix.risk)
+        return float(sharpe), float(np.sqrt(variance))
+
+    def _steady(self, mix: Mix) -> Floats:
+        """If its edges do not change. Its correlations are estimates too, which widens them."""
         pairs, correlation = np.ix_(mix.members, mix.members), self.candidates.correlation
         known = forward.portfolio_sharpe(
             self.true_sharpe[:, mix.members], mix.risk, correlation.shrunk[pairs]
@@ -87,11 +111,14 @@ class Forecaster:
         volatility = 1.0 if in_money else float(np.sqrt(variance))
         plain_risk = mix.risk / candidates.table["smoothing"].to_numpy()[mix.members]
         own, (widths, wider) = _width(mix, draws), self._widths(mix, draws)
+        lately, error = self._lately(mix)
         return Forecast(
             sharpe=own.sharpe,
             low=own.low,
             high=own.high,
             naive_sharpe=float(forward.portfolio_sharpe(observed, plain_risk, sample)),
+            recent_sharpe=lately,
+            faded=fading.credence(float(self._steady(mix).mean()), lately, error) > 0,
             edge_probability=self.edge_probability(mix),
             volatility=volatility,
             year=forward.cone(draws, volatility, self.rng, compound=not in_money),

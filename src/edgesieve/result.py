@@ -110,10 +110,11 @@ class Selection:
             return "There is no forecast, because no strategy is eligible for money."
         is_held = (self.strategies["mix"] > 0).equals(self.strategies["weight"] > 0)
         subject = "the portfolio" if is_held else "the best mix on offer"
+        lately = f" and its latest part only {number(forecast.recent_sharpe)}" * forecast.faded
         return (
             f"Expect a Sharpe of {number(forecast.sharpe)} from {subject} (80% interval "
             f"{number(forecast.low)} to {number(forecast.high)}), where its record shows "
-            f"{number(forecast.naive_sharpe)}."
+            f"{number(forecast.naive_sharpe)}{lately}."
         )
 
     @property

@@ -24,18 +24,21 @@ def aim(pool: Mandate, shares: Floats, appetite: float) -> Targets:
     ideal = shares * min(appetite, pool.limits.max_weight / (shares.max(initial=0.0) or 1.0))
     fixed = pool.fixed / scale
     total = min(appetite, ideal[~pool.forced].sum() + np.maximum(fixed, ideal)[pool.forced].sum())
-    most = np.minimum(pool.cap / scale, MOST_GROWTH * ideal)
-    weights = fill(pool, fixed, ideal * ~pool.forced, most, total)
-    capped = np.where(pool.forced, pool.fixed, np.minimum(weights * scale, pool.cap))
+
+    def filled(cap: Floats) -> tuple[Floats, Floats]:
+        most = np.minimum(cap / scale, MOST_GROWTH * ideal)
+        weights = fill(pool, fixed, ideal * ~pool.forced, most, total)
+        return weights, np.where(pool.forced, pool.fixed, np.minimum(weights * scale, cap))
+
+    weights, capped = filled(pool.cap)
     deployed = min(weights.sum(), appetite) if (weights > fixed).any() else appetite
     ceiling = deployed * pool.budget if np.isfinite(pool.budget) else np.inf
     sizes = shrink(pool, pool.fixed, capped, ceiling)
-    # The roster's cap applies to the size once it is scaled down, not before.
-    at_cap = (capped >= pool.cap) & (capped > 0) & ~pool.forced
-    scaled = np.clip(ideal * scale * sizes / np.maximum(capped, TOLERANCE), sizes, capped)
-    base = np.where(at_cap, scaled, pool.fixed)
-    if at_cap.any() and pool.volatility(base) <= ceiling and pool.posted(base) <= pool.margin_limit:
-        sizes = shrink(pool, base, np.where(at_cap, base, capped), ceiling)
+    kept, wanted = (sizes - pool.fixed).sum(), (capped - pool.fixed).sum()
+    if 0 < kept < wanted and np.isfinite(pool.cap).any():
+        # The roster's cap is on the size once it is scaled down, not before.
+        sizes = shrink(pool, pool.fixed, filled(pool.cap * wanted / kept)[1], ceiling)
+        sizes = shrink(pool, pool.fixed, np.clip(sizes, pool.fixed, pool.cap + pool.fixed), ceiling)
     return Targets(ideal * scale, capped, sizes, ceiling)
 
 
