@@ -1,4 +1,4 @@
-"""The report's cost against the size of the universe: `python benchmarks/report.py`."""
+"""The report's cost against the size of the universe: `python -m benchmarks.report`."""
 
 import tempfile
 import time

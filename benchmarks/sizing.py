@@ -1,4 +1,4 @@
-"""What the no-trade band saves, and what sizing costs: `python benchmarks/sizing.py [CSV]`.
+"""What the no-trade band saves, and what sizing costs: `python -m benchmarks.sizing [CSV]`.
 
 The CSV holds monthly returns in percent, such as Chen and Zimmermann's 212 anomaly portfolios.
 """
