@@ -9,10 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.measure import measure
-from benchmarks.worlds import to_frame
 
 ROUNDS = 3
 IMPORTS = "import polars, pandera.polars, scipy.special"
@@ -55,6 +52,10 @@ RATIOS = [
 
 def write(path: Path, periods: int, strategies: int, per_year: int) -> None:
     """One strategy in ten has a true Sharpe ratio of 1.2."""
+    import numpy as np
+
+    from benchmarks.worlds import to_frame
+
     values = np.random.default_rng(0).normal(0, 0.01, (strategies, periods)).round(6).T
     values[:, ::10] += round(0.012 / np.sqrt(per_year), 6)
     frame = to_frame(values, per_year)
