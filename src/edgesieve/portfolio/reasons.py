@@ -65,8 +65,10 @@ def _reason(
     side = "beats" if sharpe > luck else "is short of"
     against_luck = f"Sharpe of {sharpe:.2f} {side} the {luck:.2f} that luck would give"
     resampled = f"makes the cut in {row['stability']:.0%} of resamples"
+    if row["weight"] > 0 and sharpe <= luck:
+        return f"It is among the best on offer, although its {against_luck}."
     if row["weight"] > 0:
-        joint = "and" if (sharpe > luck) == (row["stability"] >= WATCH_STABILITY) else "but"
+        joint = "and" if row["stability"] >= WATCH_STABILITY else "but"
         return f"Its {against_luck}, {joint} it {resampled}."
     if row["status"] == "retired":
         return "It is retired, so it counts as a trial and gets no money."

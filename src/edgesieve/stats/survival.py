@@ -140,7 +140,7 @@ class Survivors:
 
     def _own_searches(self, population: Population) -> Floats:
         """The best of m trials has their density times m F^(m - 1), where F is their CDF."""
-        sizes, ways = self.searches
+        sizes, ways, log_priors = self.searches
         cuts = np.append(self.bin_sharpe, (self.sharpe / self.error).min() * self.group_error)
         above = population.above(cuts, np.append(self.bin_error, self.group_error))
         below = np.log1p(-np.minimum(above, 1 - 1e-15))
@@ -151,7 +151,7 @@ class Survivors:
             worse = np.tensordot(ways, powers[..., bins:] * np.exp(below[:, bins:]), 1)
             evidence += self.unseen * np.log(worse @ self.group_size / self.count)
             evidence -= np.log(self.unseen) + betaln(self.unseen, self.count + 1)
-        return np.asarray(np.logaddexp.reduce(evidence) - np.log(len(ways)))
+        return np.asarray(logsumexp(evidence + log_priors[:, None], axis=0))
 
     def _log_prior(self, rate: Floats) -> Floats:
         """The density of the log survival rate: the stated one, or any higher that is possible."""
@@ -164,21 +164,26 @@ class Survivors:
         return np.asarray(np.logaddexp(stated, fewer))
 
 
-def _searches(kept: int, tried: int) -> tuple[Floats, Floats]:
-    """Sizes of search, and ways to share the survivors among them that add up to the trials.
+def _searches(kept: int, tried: int) -> tuple[Floats, Floats, Floats]:
+    """Sizes of search, ways to share the survivors among them, and each way's log prior.
 
     Some survivors had no rival. The others' searches are all of one size, or of every size up to
-    that one, evenly on a log scale.
+    that one, evenly on a log scale. Together they hold all the trials, or fewer.
     """
-    mean = tried / kept
-    small = np.geomspace(1, mean, SEARCH_SIZES, endpoint=False)
-    sizes = np.append(small, np.geomspace(mean, tried - kept + 1, SEARCH_SIZES))
+    means = np.geomspace(1, tried / kept, SEARCH_SIZES + 1)
+    sizes = np.append(means[:-1], np.geomspace(means[-1], tried - kept + 1, SEARCH_SIZES))
     graded = np.tri(len(sizes)) * (np.gradient(np.log(sizes)) + 1e-9)
-    ways = np.vstack([np.eye(len(sizes)), graded / graded.sum(1, keepdims=True)])
-    ways = ways[ways @ sizes >= mean * (1 - 1e-9)]
-    ways *= np.minimum((mean - 1) / np.maximum(ways @ sizes - 1, 1e-12), 1)[:, None]
-    ways[:, 0] += np.maximum(1 - ways.sum(1), 0)
-    return sizes, ways
+    shapes = np.vstack([np.eye(len(sizes)), graded / graded.sum(1, keepdims=True)])
+    priors = np.append(np.full(SEARCH_SIZES - 1, (1 - ALL_RACED) / (SEARCH_SIZES - 1)), ALL_RACED)
+    ways, log_priors = [], []
+    for mean, prior in zip(means[1:], priors, strict=True):
+        share = (mean - 1) / np.maximum(shapes @ sizes - 1, 1e-12)
+        possible = (share <= 1 + 1e-9) & (share * kept >= 0.5 * (mean > 1))
+        ways.append(shapes[possible] * np.minimum(share[possible, None], 1))
+        log_priors.append(np.full(possible.sum(), np.log(prior / possible.sum())))
+    shares = np.vstack(ways)
+    shares[:, 0] += np.maximum(1 - shares.sum(1), 0)
+    return sizes, shares, np.concatenate(log_priors)
 
 
 def _refinement(points: int, steps: int) -> Floats:
