@@ -14,6 +14,7 @@ from edgesieve.stats.correlation import positive_definite
 from edgesieve.stats.mixture import Posterior
 
 DRAWS_PER_POPULATION = 16
+LEAST_DOUBT = 0.1  # of any Sharpe ratio: outside the model, "no edge" is never exactly zero
 WIDTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
 # A wider portfolio is clearly better if it adds this much, and does so this surely.
 CLEAR_GAIN, CLEAR_ODDS = 0.15, 0.75
@@ -57,7 +58,7 @@ class Forecaster:
         draws = belief.draw(places[scored], DRAWS_PER_POPULATION, self.rng)
         self.true_sharpe = np.zeros((len(draws), len(scored)), order="F")
         self.true_sharpe[:, scored] = draws
-        self.unit_normal, self.recent_normal = self.rng.standard_normal((2, len(draws)))
+        self.unit_normal, self.recent_normal, self.drift = self.rng.standard_normal((3, len(draws)))
         self.recent = fading.recent(
             prepared.universe.values[:, candidates.table["index"].to_numpy()],
             prepared.universe.periods_per_year,
@@ -89,7 +90,7 @@ class Forecaster:
         )
         periods = max(float(np.median(correlation.overlap[pairs])), 12.0)
         blur: Floats = np.exp(self.unit_normal * np.sqrt((1 - mix.risk @ mix.risk) / (2 * periods)))
-        return known * blur
+        return known * blur + LEAST_DOUBT * self.drift
 
     def edge_probability(self, mix: Mix) -> float:
         """Zero for a mix that has nothing credible in it, whatever the model makes of the rest."""
