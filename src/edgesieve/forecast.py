@@ -90,7 +90,7 @@ class Forecaster:
         )
         periods = max(float(np.median(correlation.overlap[pairs])), 12.0)
         blur: Floats = np.exp(self.unit_normal * np.sqrt((1 - mix.risk @ mix.risk) / (2 * periods)))
-        return known * blur + LEAST_DOUBT * self.drift
+        return np.asarray(known * blur + LEAST_DOUBT * self.drift)
 
     def edge_probability(self, mix: Mix) -> float:
         """Zero for a mix that has nothing credible in it, whatever the model makes of the rest."""
