@@ -71,10 +71,12 @@ class Selection:
     @property
     def headline(self) -> str:
         """The verdict in one sentence."""
+        barred = self.strategies.filter(~pl.col("eligible"), pl.col("dsr") >= 0.5).height
+        scope = "open to new money" if barred else "here"
         evidence = {
             "strong": "The evidence of a real edge is strong",
             "weak": "A real edge is likely but not proven",
-            "none": "Nothing here can yet be told from luck",
+            "none": f"Nothing {scope} can yet be told from luck",
         }[self.verdict]
         holdings = count(len(self.holdings), "strategy", "strategies")
         if not self.deployed:
@@ -82,11 +84,15 @@ class Selection:
             return (
                 f"{evidence}{', but nothing fits the limits' * blocked}: keep all capital in cash."
             )
-        if self.verdict == "none":
-            return f"{evidence}: add no money, and keep only the {holdings} pinned or frozen."
+        pinned = self.overrides.filter(pl.col("pin") > 0)["strategy"]
+        forced = self.holdings.filter(pl.col("strategy").is_in([*pinned, *self.sizing.frozen]))
+        if len(forced) == len(self.holdings):
+            but = ", but the limits block the best mix" * bool(self.sizing.blocked)
+            return f"{evidence}{but}: hold only the {holdings} pinned or frozen."
         budget = "capital" if self.unit == "return" else "the risk budget"
+        aside = f" ({percent(math.fsum(forced['weight']))} pinned or frozen)" * bool(len(forced))
         cash = f" and keep {percent(1 - self.deployed)} in reserve" * (self.deployed < 0.995)
-        return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{cash}."
+        return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{aside}{cash}."
 
     @property
     def pbo_in_words(self) -> str:

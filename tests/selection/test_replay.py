@@ -81,3 +81,22 @@ def test_the_command_gives_the_same_document(history, tmp_path, capsys):
 def test_a_start_after_the_data_is_refused(history):
     with pytest.raises(InputError, match="earlier `replay_start`"):
         replay(history, trials="all", replay_start=2040)
+
+
+@pytest.mark.parametrize("start", [1990, "0001"])
+def test_years_with_nothing_to_score_do_not_dilute_the_record(history, start):
+    short = history.head(48)
+    early, usual = (replay(short, **SETTINGS | {"replay_start": year}) for year in (start, None))
+    assert early.steps[0].mix
+    assert early.to_dict() == usual.to_dict()
+
+
+def test_a_replay_too_short_for_an_outcome_is_refused(history):
+    with pytest.raises(InputError, match="no outcome to measure"):
+        replay(history.head(13), trials="all")
+
+
+def test_a_file_is_refused_as_the_reports_folder(history, tmp_path, capsys):
+    history.write_csv(path := tmp_path / "history.csv")
+    assert main(["replay", str(path), "--trials", "all", "--report", str(path)]) == 2
+    assert "Give a folder" in capsys.readouterr().err

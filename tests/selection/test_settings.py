@@ -25,6 +25,8 @@ def test_a_flag_overrides_the_file_whose_paths_are_its_own(returns, tmp_path, ca
         ("trials = 0", "whole number"),
         ("trials = 7.5", "whole number"),
         ("samples = 1000000000", "`samples`"),
+        ("as_of = 20240131", "written as 2024-01-31"),
+        ("capital = '250,000'", "no percent sign or thousands separator"),
         ("dask = 0", "`dask`"),
         ("trials = ", "line 1"),
     ],

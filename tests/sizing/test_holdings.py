@@ -150,3 +150,24 @@ def test_the_band_halves_turnover_in_a_replay():
         replay(data, **settings, **band).rules["edgesieve"] for band in ({"band": 0}, {})
     )
     assert banded.turnover < plain.turnover / 2
+
+
+@pytest.mark.parametrize(("settings", "pin"), [(CONTRACTS, 200), ({"max_positions": 1}, 0.3)])
+def test_a_pinned_loser_that_crowds_out_the_rest_borrows_no_credit_from_them(settings, pin):
+    values = exact([*GOOD, -1], 1000 if "capital" in settings else 0.1)
+    selection = select(values, roster(7, pin={6: pin}), **settings)
+    assert selection.headline.endswith(
+        "but the limits block the best mix: hold only the 1 strategy pinned or frozen."
+    )
+    assert selection.forecast.high < 1
+    assert "from the portfolio" in selection.forecast_in_words
+
+
+def test_the_headline_says_how_much_was_not_chosen():
+    selection = select(exact([*GOOD, -1], 0.1), roster(7, pin={6: 0.3}))
+    assert "(30% pinned or frozen)" in selection.headline
+
+
+def test_a_stale_winner_is_not_called_luck():
+    selection = select(stale(exact([3, 0, -0.2], 0.1), 0))
+    assert selection.headline.startswith("Nothing open to new money can yet be told from luck")

@@ -12,6 +12,7 @@ from edgesieve.stats.unseen import MAX_TRIALS, profit_hurdle, simulated_haircut
 
 MOST_COMPARED = 200
 HIGHEST_CORRELATION = 0.8  # that their model was fitted for
+HURDLE = "Harvey and Liu's profit hurdle"
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ class Hurdles:
     @property
     def in_words(self) -> str:
         cleared = len(self.strategies.filter(pl.col("monthly") >= pl.col("hurdle")))
-        return (
-            f"Harvey and Liu's profit hurdle is cleared by {cleared or 'none'} of the "
-            f"{len(self.strategies):,} chosen."
-        )
+        total = len(self.strategies)
+        if total == 1:
+            return f"The one chosen {'clears' if cleared else 'misses'} {HURDLE}."
+        return f"{HURDLE} is cleared by {cleared or 'none'} of the {total:,} chosen."
 
 
 def hurdles(field: Field, table: pl.DataFrame) -> Hurdles | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from edgesieve import reports
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
+from edgesieve.errors import InputError
 from edgesieve.replay import RULES, Replay, replay_from
 from edgesieve.selection import read_universe
 from edgesieve.text import listing, number, percent, printable
@@ -30,6 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
     universe = read_universe(settings)
     if folder := arguments.report:
+        if folder.is_file():
+            raise InputError(f"`--report` is {folder}, which is a file. Give a folder.")
         reports.require_pdf()
     result = replay_from(universe, settings)
     if arguments.json:

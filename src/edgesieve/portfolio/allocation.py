@@ -39,8 +39,11 @@ def allocate(
     mix, chosen = mix_of(pool, plan.sizes), mix_of(pool, plan.sizes * (plan.shares > 0))
     if not (plan.sizes * plan.free).any():
         chosen = search.best
-        if not (len(chosen.members) and mandate.forced[chosen.members].all()):
-            mix = chosen
+        # A verdict in favour of something else must not lend its forecast to what is held.
+        of_holdings = len(chosen.members) and (
+            mandate.forced[chosen.members].all() or (plan.sizes.any() and appetite(chosen))
+        )
+        mix = mix if of_holdings else chosen
     sizes, weights = np.zeros((2, len(mandate.places)))
     sizes[pool.places], weights[pool.places] = plan.sizes, pool.weights(plan.sizes, plan.appetite)
     sizing = _sizing(candidates, search, plan, sizes, weights)

@@ -12,6 +12,11 @@ from edgesieve.text import number, percent
 BAD_MONTH = 1.645 / np.sqrt(12)  # annual volatilities lost one month in twenty, with no profit
 STRESS = 0.5  # how far toward 1 stress moves each correlation
 FULL = 0.995  # a limit that is used this far binds
+# These limits are not the figure that the user set, so their labels say what they are.
+BY_EVIDENCE = {
+    "evidence": "the capital that it supports",
+    "target_volatility": "the share that the evidence supports",
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,8 @@ class Usage:
 
     @property
     def label(self) -> str:
-        return self.setting if self.subject is None else f"{self.setting} ({self.subject})"
+        subject = self.subject or BY_EVIDENCE.get(self.setting)
+        return f"{self.setting} ({subject})" if subject else self.setting
 
     def show(self, figure: float) -> str:
         if self.setting in ("max_positions", "cap"):

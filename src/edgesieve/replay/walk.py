@@ -25,6 +25,7 @@ from edgesieve.universe import Universe, is_stale, spans
 logger = logging.getLogger(__name__)
 
 WARM_UP_YEARS = 1.0  # before the first decision on a growing window
+FEWEST_PERIODS = 3  # after it, for a Sharpe ratio
 
 
 def replay(
@@ -48,6 +49,8 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
         if not len(future.dates):
             continue
         selection = _decide(universe, past, cut, selection, settings)
+        if not (selection or steps):  # the record starts once there is something to decide on
+            continue
         weights = dict.fromkeys(RULES, np.zeros(len(everyone)))
         if selection:
             table = everyone.join(selection.strategies, "strategy", "left", maintain_order="left")
@@ -80,7 +83,14 @@ def decision_dates(universe: Universe, settings: Settings) -> list[date]:
             f"The replay would start in {start}, but the data ends on {last}. Give longer "
             "records, a shorter `replay_window` or an earlier `replay_start`."
         )
-    cuts: list[date] = (months.astype("datetime64[D]") - 1).tolist()
+    ends = months.astype("datetime64[D]") - 1
+    ends = ends[ends >= first]
+    if not len(ends) or (with_evidence > ends[0]).sum() < FEWEST_PERIODS:
+        raise InputError(
+            f"The data runs from {first} to {last}, which leaves no outcome to measure after a "
+            "decision. Give longer records, another `replay_start` or a smaller `replay_every`."
+        )
+    cuts: list[date] = ends.tolist()
     return cuts
 
 

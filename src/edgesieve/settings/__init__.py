@@ -58,6 +58,10 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 def _describe(fault: ErrorDetails, from_file: Mapping[str, Path]) -> str:
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if fault["type"].startswith("date_"):
+        message = "should be a date, written as 2024-01-31"
+    elif fault["type"] in ("float_parsing", "int_parsing"):
+        message = f"{message.split(',')[0]}, with no percent sign or thousands separator"
     if not fault["loc"]:
         return message
     top = str(fault["loc"][0])

@@ -48,7 +48,7 @@ def luck(
             f"Give at least 1 trial, {MIN_PERIODS} periods and {MIN_PERIODS} in the holdout, and "
             "a positive number of periods in a year."
         )
-    annual = np.sqrt(periods_per_year)
+    annual = np.sqrt(float(periods_per_year))
     low, median, high = best_quantile(np.array([0.05, 0.5, 0.95]), trials, periods)
     every_best = sharpe_at_tail(-np.expm1(_LOG_QUANTILES / trials).clip(-1 + 1e-16), periods)
     return Luck(
