@@ -171,3 +171,21 @@ def test_mixed_currencies(save):
         for name, sign in {"x": "$", "y": "€"}.items()
     ]
     assert "EUR (y) and USD (x)" in found(load(paths, unit="pnl"), "mixed_currency")[0]
+
+
+@pytest.mark.parametrize("risk_free", [0, 0.04])
+def test_a_record_that_has_gone_flat_is_flagged(risk_free):
+    row = pl.int_range(400)
+    frame = returns(400, ["fine", "dead", "resting"]).with_columns(
+        dead=pl.when(row < 300).then("dead").otherwise(0.0),
+        resting=pl.when(row < 380).then("resting").otherwise(0.0),
+    )
+    (finding,) = load(frame, risk_free=risk_free).findings
+    assert (finding.kind, finding.strategy) == ("idle", "dead")
+    assert f"since {frame['date'][299]}" in finding.message
+
+
+def test_a_record_without_losses_is_flagged():
+    frame = returns(400, ["fine", "seller"]).with_columns(pl.col("seller").abs())
+    (finding,) = load(frame, unit="pnl").findings
+    assert (finding.kind, finding.strategy) == ("rarely_loses", "seller")

@@ -7,10 +7,8 @@ from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import check_size
 from edgesieve.ingest.periods import merge_rows, period_starts, split, weekdays
 from edgesieve.ingest.profile import MIN_DAYS, by_column
-from edgesieve.universe import Finding
 
 _WEEKEND_SHARE = 0.12  # of active days, from which a market counts as open seven days a week
-_IDLE_DAYS = 90
 
 
 def settle_weekends(block: Block) -> list[Block]:
@@ -96,12 +94,4 @@ def fill_flat_days(block: Block, run_end: np.datetime64) -> None:
         rows = np.searchsorted(days, block.dates[traded])
         values[rows[0] : np.searchsorted(days, ends[column], "right"), column] = 0
         values[rows, column] = block.values[traded, column]
-        idle = int((ends[column] - lasts[column]).astype(int))
-        if idle > max(_IDLE_DAYS, 2 * np.diff(block.dates[traded].astype(int)).max(initial=0)):
-            name = block.names[column]
-            message = (
-                f"{name} has not traded since {lasts[column]}; the {idle:,} days since count as "
-                "flat, so check that it still runs."
-            )
-            block.findings.append(Finding("idle", message, name))
     block.update(days, values)

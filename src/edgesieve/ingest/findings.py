@@ -8,7 +8,7 @@ import numpy as np
 
 from edgesieve.arrays import Bools, Dates
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.profile import MIN_OBSERVATIONS, Profile
+from edgesieve.ingest.profile import MIN_OBSERVATIONS, Profile, by_column
 from edgesieve.ingest.units import looks_cumulative
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import Finding, Universe, is_stale
@@ -20,6 +20,7 @@ _ORDER = (
         "no_start",
         "not_in_data",
         "not_in_roster",
+        "rarely_loses",
         "outlier",
         "mixed_frequency",
         "gap",
@@ -31,6 +32,8 @@ _MOST_OF_A_KIND = 200
 _LONGEST_CLOSURE_DAYS = 14
 _MOST_MISSING = 0.15  # of a daily record's days; holidays are about 0.04
 _OUTLIER_RATIO = 12  # to the third largest move
+_IDLE_DAYS = 90
+_FEW_LOSSES = 0.05  # of the periods that are not flat
 
 
 def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -81,10 +84,13 @@ def about_values(universe: Universe, profile: Profile) -> Iterator[Finding]:
     if scored.any():
         yield from _stale(universe, profile, scored, scored & (status == "candidate"))
     yield from _gaps(universe, profile, scored & (status == "candidate"))
+    yield from _idle(universe, profile, scored & (status == "candidate"))
     yield from _outliers(universe, profile, usable)
     yield from _duplicates(universe, profile, scored)
     rates = cash_like(universe, profile)
-    for column in np.flatnonzero(usable & looks_cumulative(profile) & ~rates):
+    levels = usable & looks_cumulative(profile) & ~rates
+    yield from _rarely_losing(universe, profile, scored & (status == "candidate") & ~levels)
+    for column in np.flatnonzero(levels):
         name = universe.names[column]
         message = f"{name} barely changes between periods, like a running total; check `unit`."
         yield Finding("cumulative", message, name)
@@ -135,6 +141,41 @@ def _describe_gaps(dates: Dates, per_year: int) -> str | None:
         f"no value for {count(missing, 'period')}, which count as missing and not as flat; the "
         f"longest gap is from {dates[longest]} to {dates[longest + 1]}"
     )
+
+
+def _idle(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
+    """A flat period repeats the last value: zero, less any running cost."""
+    values, columns = profile.values, np.flatnonzero(asked)
+    for back in range(1, min(universe.periods_per_year // 6, len(values)) + 1):  # a cheap screen
+        last = profile.last[columns]
+        columns = columns[~(np.abs(values[last - back, columns] - values[last, columns]) > 0)]
+    for column in columns[values[profile.last[columns], columns] <= 0]:
+        record, last = values[:, column], profile.last[column]
+        active = profile.dates[np.abs(record - record[last]) > 0]
+        idle = int((profile.dates[last] - active[-1]).astype(int))
+        pause = np.diff(active).astype(int).max(initial=0)
+        if idle > max(_IDLE_DAYS, 2 * pause):
+            name = universe.names[column]
+            message = (
+                f"{name} has not traded since {active[-1]}; the {idle:,} days since count as "
+                "flat, so check that it still runs."
+            )
+            yield Finding("idle", message, name)
+
+
+def _rarely_losing(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
+    wins, losses = by_column(profile.values, lambda x: ((x > 0).sum(0), (x < 0).sum(0)))
+    active = wins + losses
+    for column in np.flatnonzero(
+        asked & (active >= MIN_OBSERVATIONS) & (losses < _FEW_LOSSES * active)
+    ):
+        name = universe.names[column]
+        message = (
+            f"{name} lost in {int(losses[column]) or 'none'} of its {int(active[column]):,} active "
+            "periods. If it risks a rare large loss, as selling options does, its Sharpe ratio, "
+            "forecast and size are far too high."
+        )
+        yield Finding("rarely_loses", message, name)
 
 
 def _outliers(universe: Universe, profile: Profile, usable: Bools) -> Iterator[Finding]:
