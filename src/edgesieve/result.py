@@ -90,7 +90,8 @@ class Selection:
             but = ", but the limits block the best mix" * bool(self.sizing.blocked)
             return f"{evidence}{but}: hold only the {holdings} pinned or frozen."
         budget = "capital" if self.unit == "return" else "the risk budget"
-        aside = f" ({percent(math.fsum(forced['weight']))} pinned or frozen)" * bool(len(forced))
+        share = math.fsum(forced["weight"])
+        aside = f" (including {percent(share)} pinned or frozen)" * bool(share)
         cash = f" and keep {percent(1 - self.deployed)} in reserve" * (self.deployed < 0.995)
         return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{aside}{cash}."
 

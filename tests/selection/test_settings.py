@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from edgesieve import InputError
@@ -69,3 +70,7 @@ def test_every_setting_is_in_the_manual():
         n for n in Settings.model_fields if f"`{n}`" not in manual and f"[{n}]" not in manual
     ]
     assert not missing
+
+
+def test_a_numpy_date_is_a_date():
+    assert str(load_settings(as_of=np.datetime64("2024-01-31")).as_of) == "2024-01-31"

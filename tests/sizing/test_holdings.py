@@ -165,7 +165,7 @@ def test_a_pinned_loser_that_crowds_out_the_rest_borrows_no_credit_from_them(set
 
 def test_the_headline_says_how_much_was_not_chosen():
     selection = select(exact([*GOOD, -1], 0.1), roster(7, pin={6: 0.3}))
-    assert "(30% pinned or frozen)" in selection.headline
+    assert "(including 30% pinned or frozen)" in selection.headline
 
 
 def test_a_stale_winner_is_not_called_luck():

@@ -27,7 +27,11 @@ class Settings(Computing, Replaying, Operation, Limits, Method, Reading):
 
 def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings:
     """The settings file's values, overridden by those given. `None` counts as not given."""
-    given = {name: value for name, value in given.items() if value is not None}
+    given = {
+        name: value.item() if getattr(value, "shape", None) == () else value  # a NumPy scalar
+        for name, value in given.items()
+        if value is not None
+    }
     stored = _read_file(Path(config)) if config else {}
     from_file = {name: Path(config or "") for name in stored.keys() - given.keys()}
     try:

@@ -89,10 +89,15 @@ def as_panel(data: ArrayLike | Panel) -> Panel:
     """A series or a periods x strategies matrix, with NaN for no observation."""
     if isinstance(data, Panel):
         return data
+    kinds = map(str, getattr(data, "dtypes", ())) if hasattr(data, "columns") else ()
+    if any(kind.lower().startswith("date") for kind in kinds):  # Polars would make them numbers
+        raise InputError("The returns must be numbers only. Drop the column of dates.")
     try:
         matrix = np.asarray(data, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The returns must be numbers only, without dates: {error}.") from None
     if matrix.ndim not in (1, 2) or not matrix.size:
         raise InputError(f"Give periods x strategies, not an array of shape {matrix.shape}.")
+    if np.isinf([np.fmin.reduce(matrix, None), np.fmax.reduce(matrix, None)]).any():
+        raise InputError("The returns hold an infinity. Correct it, or give NaN for no value.")
     return Panel(matrix.reshape(len(matrix), -1))
