@@ -1,7 +1,7 @@
 """The stages that weigh the evidence: `prepare`, then four tests that can run side by side."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,17 +14,19 @@ from edgesieve.stats.clustering import THRESHOLD, Clusters, cluster
 from edgesieve.stats.correlation import dependence
 from edgesieve.stats.describe import Moments, moments
 from edgesieve.stats.guards import Estimates, guarded_estimates
+from edgesieve.stats.hidden_risk import hidden_risk
 from edgesieve.stats.parallel import Panel, single_threaded_blas
-from edgesieve.stats.sharpe import annualisation, sharpe_variance
+from edgesieve.stats.sharpe import annualisation
 from edgesieve.text import count, listing
 from edgesieve.trials import Trials
-from edgesieve.universe import Universe, is_stale
+from edgesieve.universe import Finding, Universe, is_stale
 
 logger = logging.getLogger(__name__)
 
 MIN_OBSERVATIONS = 12
 MIN_DAYS = 181
 MIN_STRATEGIES_FOR_PBO = 4
+WORTH_SAYING = 1.25  # of a factor for hidden risk
 ALWAYS_A_COPY = 0.95  # correlation; `max_correlation` cannot make two ideas of such a pair
 
 
@@ -50,10 +52,10 @@ class Field:
 
     @property
     def smoothing(self) -> Floats:
-        """How much autocorrelation understates the volatility and overstates the Sharpe ratio."""
+        """How much autocorrelation and unseen losses understate the volatility."""
         per_year = max(self.periods_per_year, 12)
         factor: Floats = np.sqrt(per_year) / annualisation(per_year, self.estimates.autocorrelation)
-        return factor
+        return factor * self.estimates.hidden_risk
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def prepare(universe: Universe, settings: Settings, trials: Trials) -> Prepared:
         if not used.all():
             values, dates = np.compress(used, values.T, axis=1).T, dates[used]
             sample = moments(Panel(values, scored))
-    panel, estimates = Panel(values, scored), guarded_estimates(sample)
+    panel = Panel(values, scored)
+    estimates = guarded_estimates(sample, hidden_risk(panel, sample))
     bootstrap.check_size(settings.samples, panel.periods)
 
     logger.info("Looking for near-copies")
@@ -149,17 +152,31 @@ def _check(universe: Universe, excluded: dict[int, str], scored: int, trials: Tr
         )
 
 
+def hidden_risk_findings(prepared: Prepared) -> list[Finding]:
+    factors, names = prepared.field.estimates.hidden_risk, prepared.universe.names
+    return [
+        Finding(
+            "hidden_risk",
+            f"{names[place]} may not have had its rare large loss yet, so its volatility is taken "
+            f"to be {factor:,.1f} times what its record shows.",
+            names[place],
+        )
+        for place, factor in zip(prepared.scored, factors, strict=True)
+        if factor >= WORTH_SAYING
+    ]
+
+
 def run_dsr(field: Field) -> deflation.Deflation:
     variance = field.trials.variance_annual / field.periods_per_year
     return deflation.deflate(field.estimates, field.effective_trials, variance)
 
 
 def run_haircut(field: Field) -> harvey_liu.Haircut:
-    """Each ratio is first discounted by as much as the guards widen its standard error."""
+    """The p-values come from the guarded errors, and what is left is on the observed scale."""
     estimates = field.estimates
-    textbook_error = np.sqrt(sharpe_variance(estimates.sharpe) / (estimates.observations - 1))
-    guarded = estimates.sharpe * textbook_error / estimates.error
-    return harvey_liu.haircut(guarded, estimates.observations, field.trials.count)
+    wider = estimates.widening
+    found = harvey_liu.haircut(estimates.sharpe / wider, estimates.observations, field.trials.count)
+    return replace(found, sharpe={name: left * wider for name, left in found.sharpe.items()})
 
 
 def run_pbo(field: Field) -> cscv.Overfitting | None:

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve import ingest
-from edgesieve.evidence import Prepared, Tests, believe, prepare, run_tests
+from edgesieve.evidence import Prepared, Tests, believe, hidden_risk_findings, prepare, run_tests
 from edgesieve.exhibits import mix_record
 from edgesieve.forecast import Forecaster
 from edgesieve.portfolio.allocation import Allocation, allocate
@@ -125,7 +125,12 @@ def decide(prepared: Prepared, tests: Tests) -> Selection:
         sizing=allocation.sizing,
         trades=trades(allocation, strategies),
         overrides=overrides(universe.roster),
-        warnings=(*allocation.findings, *field.trials.findings, *universe.findings),
+        warnings=(
+            *allocation.findings,
+            *field.trials.findings,
+            *hidden_risk_findings(prepared),
+            *universe.findings,
+        ),
         mix_record=record,
         settings=settings,
     )

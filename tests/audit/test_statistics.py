@@ -66,7 +66,7 @@ def test_no_hurdle_is_below_that_of_a_single_test(trials):
 
 def normal_estimates(sharpe, count):
     error = np.sqrt(stats.sharpe_variance(sharpe) / (count - 1))
-    return Estimates(count, sharpe, error, count**-0.5, 0 * sharpe)
+    return Estimates(count, sharpe, error, count**-0.5, 0 * sharpe, 1 + 0 * sharpe)
 
 
 def test_a_wait_ends_exactly_when_the_dsr_is_reached():

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Floats
-from edgesieve.audit.subjects import widening
 from edgesieve.errors import InputError
 from edgesieve.evidence import Field, Tests
 from edgesieve.stats.no_skill import best_quantile, best_tail
@@ -46,7 +45,7 @@ def place_best(field: Field, table: pl.DataFrame) -> Best:
     """Records differ in length, so the strongest has the highest t-ratio. Luck's distribution is
     stretched by as much as the guards widen that record's error."""
     estimates, trials = field.estimates, field.effective_trials
-    stretches = widening(estimates)
+    stretches = estimates.widening
     place = int((estimates.sharpe / stretches * np.sqrt(estimates.observations)).round(9).argmax())
     periods, row = int(estimates.observations[place]), table.filter(place=place).row(0, named=True)
     scale = stretches[place] * np.sqrt(field.periods_per_year)

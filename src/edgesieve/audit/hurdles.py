@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from edgesieve.audit.subjects import CHOSEN, estimates_of, evenly, widening
+from edgesieve.audit.subjects import CHOSEN, estimates_of, evenly
 from edgesieve.evidence import Field
 from edgesieve.stats.correlation import dependence
 from edgesieve.stats.unseen import MAX_TRIALS, profit_hurdle, simulated_haircut
@@ -33,19 +33,21 @@ class Hurdles:
 
 
 def hurdles(field: Field, table: pl.DataFrame) -> Hurdles | None:
-    """Ratios are discounted, and hurdles raised, by as much as the guards widen the errors."""
+    """The tests use the guarded errors, which deepen the haircuts and raise the hurdles."""
     chosen, trials, per_year = table.filter(CHOSEN), field.trials.count, field.periods_per_year
     if chosen.is_empty() or trials > MAX_TRIALS:
         return None
     places, estimates = chosen["place"].to_numpy(), estimates_of(field, chosen)
     some = field.panel.take(evenly(field.panel.strategies, MOST_COMPARED))
     correlation, seed = min(dependence(some).mean, HIGHEST_CORRELATION), field.settings.seed
-    months, wider = estimates.observations * 12 // per_year, widening(estimates)
+    months, wider = estimates.observations * 12 // per_year, estimates.widening
     sharpe = chosen["sharpe"].to_numpy() / wider
     volatility = field.sample.deviation[places] * np.sqrt(per_year) * wider
     left = simulated_haircut(sharpe, months, trials, mean_correlation=correlation, seed=seed)
     hurdle = profit_hurdle(trials, months, volatility, mean_correlation=correlation, seed=seed)
     strategies = chosen.select("strategy", "sharpe").with_columns(
-        **left.sharpe, monthly=field.sample.mean[places] * per_year / 12, hurdle=hurdle["average"]
+        **{name: ratio * wider for name, ratio in left.sharpe.items()},
+        monthly=field.sample.mean[places] * per_year / 12,
+        hurdle=hurdle["average"],
     )
     return Hurdles(correlation, strategies)

@@ -6,11 +6,10 @@ from dataclasses import fields
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Floats, Ints
+from edgesieve.arrays import Ints
 from edgesieve.evidence import Field, Prepared
 from edgesieve.result import Selection
 from edgesieve.stats.guards import Estimates
-from edgesieve.stats.sharpe import sharpe_variance
 
 HELD = pl.col("weight") > 0
 # Where the verdict keeps everything in cash, the best mix on offer stands in for the holdings.
@@ -27,12 +26,6 @@ def scored_table(prepared: Prepared, selection: Selection) -> pl.DataFrame:
 def estimates_of(field: Field, table: pl.DataFrame) -> Estimates:
     places = table["place"].to_numpy()
     return Estimates(*(getattr(field.estimates, part.name)[places] for part in fields(Estimates)))
-
-
-def widening(estimates: Estimates) -> Floats:
-    """How much wider each guarded error is than that of independent normal returns."""
-    textbook = np.sqrt(sharpe_variance(estimates.sharpe) / (estimates.observations - 1))
-    return estimates.error / textbook
 
 
 def evenly(how_many: int, most: int) -> Ints:
