@@ -38,6 +38,7 @@ JOBS = {
     "run 500, no audit": "run 500.csv --trials all --out plain --no-audit",
     "run 500": "run 500.csv --trials all",
     "run 10,000": "run 10000.parquet --trials all --out large",
+    "run 10,000 on Dask": "run 10000.parquet --trials all --out dask --dask 2",
     "history": "history",
     "verify 500": "verify",
     "diff 500": "diff",
