@@ -130,15 +130,9 @@ def year_scale(selection: Selection) -> Scale:
     sizing = selection.sizing
     if selection.unit == "return":
         return Scale("share")
-    if sizing.capital and sizing.volatility and mix_is_held(selection):
+    if sizing.capital and sizing.volatility and selection.mix_is_held:
         return Scale("money", sizing.capital * sizing.volatility)
     return Scale("vol")
-
-
-def mix_is_held(selection: Selection) -> bool:
-    """Otherwise the forecast is of the best mix on offer, and not of the holdings."""
-    table = selection.strategies
-    return selection.deployed > 0 and (table["mix"] > 0).equals(table["weight"] > 0)
 
 
 def record_amount(value: float, selection: Selection) -> str:

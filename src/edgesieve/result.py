@@ -60,6 +60,12 @@ class Selection:
         return round(math.fsum(self.strategies["weight"]), 12)
 
     @property
+    def mix_is_held(self) -> bool:
+        """Otherwise the forecast is of the best mix on offer, and not of the holdings."""
+        table = self.strategies
+        return self.deployed > 0 and (table["mix"] > 0).equals(table["weight"] > 0)
+
+    @property
     def pbo(self) -> float | None:
         return self.overfitting.pbo if self.overfitting else None
 
@@ -115,8 +121,7 @@ class Selection:
     def forecast_in_words(self) -> str:
         if not (forecast := self.forecast):
             return "There is no forecast, because no strategy is eligible for money."
-        is_held = (self.strategies["mix"] > 0).equals(self.strategies["weight"] > 0)
-        subject = "the portfolio" if is_held else "the best mix on offer"
+        subject = "the portfolio" if self.mix_is_held else "the best mix on offer"
         lately = f" and its latest part only {number(forecast.recent_sharpe)}" * forecast.faded
         return (
             f"Expect a Sharpe of {number(forecast.sharpe)} from {subject} (80% interval "

@@ -81,6 +81,7 @@ class Survivors:
         group = np.unique(np.round(np.log(error / error.min()) / 0.25), return_inverse=True)[1]
         self.group_size = np.bincount(group)
         self.group_error = self.group_size / np.bincount(group, 1 / error)
+        self.t_ratio_cut = (sharpe / error).min() * self.group_error
         typical = np.median(error)
         self.soft_cuts = {
             softness: SOFT_CUT_STEPS * typical * np.hypot(1, softness) for softness in SOFT_CUTS
@@ -100,7 +101,7 @@ class Survivors:
         return np.asarray(fit + np.logaddexp(own, np.log1p(-prior) + self._one_cut(population)))
 
     def _one_cut(self, population: Population) -> Floats:
-        on_t_ratio = self._hard_cut(population, (self.sharpe / self.error).min() * self.group_error)
+        on_t_ratio = self._hard_cut(population, self.t_ratio_cut)
         if self.unseen:
             return on_t_ratio
         accounts = [
@@ -141,7 +142,7 @@ class Survivors:
     def _own_searches(self, population: Population) -> Floats:
         """The best of m trials has their density times m F^(m - 1), where F is their CDF."""
         sizes, ways, log_priors = self.searches
-        cuts = np.append(self.bin_sharpe, (self.sharpe / self.error).min() * self.group_error)
+        cuts = np.append(self.bin_sharpe, self.t_ratio_cut)
         above = population.above(cuts, np.append(self.bin_error, self.group_error))
         below = np.log1p(-np.minimum(above, 1 - 1e-15))
         powers = np.exp(np.maximum(np.multiply.outer(sizes - 1, below), -600))
