@@ -19,6 +19,8 @@ test: setup
 lint: setup
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
+	@rm -rf build/typecheck && mkdir -p build/typecheck/edgesieve
+	@cd build/typecheck/edgesieve && ln -s $(addprefix ../../../,$(wildcard src/edgesieve/*) flows tasks schemas reports) .
 	$(RUN) mypy
 
 setup:

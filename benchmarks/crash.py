@@ -20,11 +20,11 @@ from subprocess import Popen
 
 import psutil
 
-from edgesieve.runs import delivery
-from edgesieve.runs.duty import Duty, is_served
+from edgesieve.mail import delivery
+from edgesieve.runs.serve_state import Duty, is_served
 from edgesieve.runs.verify import verify
 from tests.flows.desk import Desk, all_gone, until
-from tests.runs.mailbox import Mailbox
+from tests.mail.mailbox import Mailbox
 from tests.runs.support import contents
 
 LARGEST_SMALL_DISK = 200 * 10**6

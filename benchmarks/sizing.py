@@ -9,16 +9,13 @@ import time
 import numpy as np
 
 import edgesieve
+from edgesieve import pipeline
+from edgesieve.api.inputs import open_inputs
 from edgesieve.demo import futures
-from edgesieve.evidence import believe, prepare, run_tests
-from edgesieve.forecast import Forecaster
-from edgesieve.portfolio.allocation import allocate
+from edgesieve.ingest.trials import count_trials
 from edgesieve.portfolio.candidates import shortlist
 from edgesieve.replay import replay
-from edgesieve.scorecard import scorecard
-from edgesieve.selection import open_inputs
 from edgesieve.stats.parallel import single_threaded_blas
-from edgesieve.trials import count_trials
 
 CANDIDATES, ROUNDS = 500, 3
 RULES = {
@@ -54,16 +51,14 @@ def cost(**limits: float) -> tuple[float, float]:
     rounds = []
     for _ in range(ROUNDS):
         start = time.process_time()
-        prepared = prepare(universe, settings, count_trials(universe, settings))
-        belief = believe(prepared.field)
-        table = scorecard(prepared, run_tests(prepared.field), belief)
-        scored = time.process_time()
+        inputs = pipeline.admit(universe, count_trials(universe, settings), settings)
+        workings = pipeline.select(inputs)[1]
+        selected = time.process_time()
         with single_threaded_blas():
-            candidates = shortlist(table, universe, settings)
-            sized = allocate(
-                candidates, settings, Forecaster(prepared, candidates, belief).appetite
-            )
-        rounds.append((scored - start, time.process_time() - scored))
+            candidates = shortlist(workings.table, universe, settings)
+            sized = pipeline.size(inputs, candidates, workings.posterior)[1]
+        sizing = time.process_time() - selected
+        rounds.append((selected - start - sizing, sizing))
         assert sized.positions["units"].sum() > 0
     return tuple(np.min(rounds, axis=0))
 

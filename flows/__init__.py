@@ -21,7 +21,7 @@ def run(
     Bad data or settings raise `InputError` before Prefect is loaded. If the run is saved but not
     delivered, the outcome's `undelivered` says why.
     """
-    from edgesieve.runs.intake import take_in
+    from edgesieve.runs.load import take_in
     from edgesieve.settings import load_settings
 
     given = {

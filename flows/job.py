@@ -12,7 +12,7 @@ import threading
 from uuid import UUID
 
 from edgesieve.errors import EdgesieveError
-from edgesieve.runs.duty import Job
+from edgesieve.runs.serve_state import Job
 
 LONGEST_CAUSE = 3000  # characters; the line must fit the pipe, which is read only afterwards
 

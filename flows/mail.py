@@ -8,7 +8,7 @@ import os
 import socket
 
 from edgesieve.errors import DeliveryError, EdgesieveError
-from edgesieve.runs import delivery
+from edgesieve.mail import delivery
 from edgesieve.runs.folder import Run
 from edgesieve.settings.operation import PASSWORD_VARIABLE, Email
 

@@ -8,12 +8,12 @@ from prefect.runtime import flow_run
 
 from edgesieve.errors import DeliveryError, EdgesieveError
 from edgesieve.flows import artifact, handover, mail
-from edgesieve.flows.cluster import run_tests
+from edgesieve.flows.runner import TaskRunner
 from edgesieve.flows.server import API_FAULTS, REMEDY
 from edgesieve.result import Selection
-from edgesieve.runs.folder import Run, aside, locked, run_folders
-from edgesieve.runs.intake import Intake
-from edgesieve.selection import audit_asked
+from edgesieve.runs.folder import Run, locked, run_folders
+from edgesieve.runs.load import Intake, take_in
+from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
 from edgesieve.tasks import stages
 
@@ -64,8 +64,9 @@ def selection_flow(
     email = chosen.email if send else None
     with locked(chosen.out):
         if not intake or intake.folders != run_folders(chosen.out):
-            intake = stages.read(chosen)
-        outcome = _select(intake, to_send=bool(email))
+            intake = stages.TASKS[take_in](chosen)
+        runner = TaskRunner(chosen.dask)
+        outcome = Outcome(*select_and_save(intake, runner, flow_run=flow_run.id, email=bool(email)))
     artifact.show(outcome.selection, outcome.run)
     try:
         if email:
@@ -75,19 +76,3 @@ def selection_flow(
         failure.outcome = replace(outcome, undelivered=str(error))
         raise failure from None
     return outcome
-
-
-def _select(intake: Intake, to_send: bool) -> Outcome:
-    prepared, settings = intake.prepared, intake.settings
-    tests = run_tests(prepared.field, stages.TESTS)
-    selection = stages.decide(prepared, tests)
-    audit = stages.audit(prepared, tests, selection) if settings.audit else None
-    if audit_asked(settings):  # as in `score --audit --json`
-        selection = replace(selection, audit=audit)
-    replay = stages.replay(prepared.universe, settings) if settings.replay else None
-    with aside(settings.out) as folder:
-        draft = stages.store(intake, selection, folder)
-        parts: dict[str, Any] = {"audit": audit, "replay": replay}
-        parts["history"] = stages.look_back(intake, draft)
-        stages.report(selection, folder, sources=prepared.universe.sources, **parts)
-        return Outcome(stages.publish(draft, parts, flow_run=flow_run.id, email=to_send), selection)

@@ -17,9 +17,9 @@ from edgesieve.flows import mail
 from edgesieve.flows.deployment import Deployment
 from edgesieve.flows.server import API_FAULTS, connected
 from edgesieve.flows.worker import Worker
-from edgesieve.runs import delivery
-from edgesieve.runs.duty import Duty, next_tick, on_duty
+from edgesieve.mail import delivery
 from edgesieve.runs.folder import latest, list_runs
+from edgesieve.runs.serve_state import Duty, next_tick, on_duty
 from edgesieve.settings import Settings, load_settings
 from edgesieve.settings.operation import Schedule
 

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from edgesieve import errors
 from edgesieve.errors import EdgesieveError
-from edgesieve.runs.duty import Duty, is_served
 from edgesieve.runs.folder import Run, saved_by
+from edgesieve.runs.serve_state import Duty, is_served
 
 POLL_SECONDS = 0.5
 

@@ -21,8 +21,8 @@ from edgesieve.errors import DeliveryError
 from edgesieve.flows import mail
 from edgesieve.flows.deployment import Deployment
 from edgesieve.flows.server import API_FAULTS, child
-from edgesieve.runs.duty import Duty, Job, next_tick
 from edgesieve.runs.folder import locked, point_latest, saved_by
+from edgesieve.runs.serve_state import Duty, Job, next_tick
 from edgesieve.runs.watch import Watch
 from edgesieve.settings import Settings
 from edgesieve.settings.operation import Schedule

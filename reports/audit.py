@@ -7,10 +7,10 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from edgesieve.arrays import Floats
 from edgesieve.audit.backtests import Backtests
-from edgesieve.audit.chance import Best
-from edgesieve.audit.counts import BEATS_LUCK, Counts
-from edgesieve.audit.steadiness import Steadiness
+from edgesieve.audit.null_distribution import Best
+from edgesieve.audit.parameter_stability import ParameterStability
 from edgesieve.audit.surfaces import Surface
+from edgesieve.audit.trial_sensitivity import BEATS_LUCK, TrialSensitivity
 from edgesieve.reports import charts
 from edgesieve.reports.charts import (
     ACCENT,
@@ -32,7 +32,7 @@ SHADES = LinearSegmentedColormap.from_list("shades", ["#f4f8fb", SOFT])
 
 
 @chart(HALF)
-def counts(axes: Axes, counts: Counts) -> None:
+def counts(axes: Axes, counts: TrialSensitivity) -> None:
     for row, holding in enumerate(counts.holdings[:MOST_CURVES]):
         name = None if row else "Each chosen strategy"
         axes.plot(counts.curve_trials, holding.curve, color=ACCENT, lw=0.9, label=name)
@@ -107,7 +107,7 @@ def _levels(axis: Axis, levels: Floats, name: str) -> None:
 
 
 @chart(FULL._replace(height=100, bottom=16))
-def path(axes: Axes, steadiness: Steadiness) -> None:
+def path(axes: Axes, steadiness: ParameterStability) -> None:
     dates = np.array(steadiness.dates, "datetime64[D]")
     for name, values in zip(steadiness.parameters[:4], steadiness.values.T, strict=False):
         axes.plot(dates, values, "o-", ms=3, drawstyle="steps-post", label=label(name))

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from edgesieve import __version__, evidence, forecast, text, universe
-from edgesieve.portfolio import reasons, score, verdict
+from edgesieve import __version__, text, universe
+from edgesieve.forecast import verdict
+from edgesieve.portfolio import reasons
 from edgesieve.replay import outcome
 from edgesieve.reports import audit, figures, formats, history, replay, sizing, views
 from edgesieve.reports.pdf import lay_out
 from edgesieve.reports.vector import FONTS
 from edgesieve.result import Selection
+from edgesieve.scoring import composite, evidence, screen
 
 
 class Fit(NamedTuple):
@@ -62,10 +64,10 @@ def environment() -> jinja2.Environment:
         # The text quotes cut-offs from the modules that apply them.
         "rules": SimpleNamespace(
             evidence=evidence,
-            forecast=forecast,
             reasons=reasons,
             replay=outcome,
-            score=score,
+            score=composite,
+            screen=screen,
             universe=universe,
             verdict=verdict,
         ),

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from edgesieve.arrays import Floats, Ints
-from edgesieve.exhibits import CrossValidation, MixRecord
-from edgesieve.forecast import Forecast
+from edgesieve.forecast.forecaster import Forecast
+from edgesieve.portfolio.chart_data import MixRecord
 from edgesieve.portfolio.reasons import CORE_STABILITY, WATCH_STABILITY
 from edgesieve.reports import charts
 from edgesieve.reports.charts import (
@@ -26,6 +26,7 @@ from edgesieve.reports.charts import (
     legend,
 )  # fmt: skip
 from edgesieve.reports.views import Scale
+from edgesieve.scoring.chart_data import CrossValidation
 
 ROW_HEIGHT = 10.5  # as in the stylesheet's `.names`
 MARKERS = 400  # in a scatter

@@ -6,10 +6,17 @@ from typing import Any, ParamSpec, TypeVar
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 
-from edgesieve import evidence, reports, selection
-from edgesieve.audit import audit as audit_research
+from edgesieve import pipeline
+from edgesieve.audit.research import audit
+from edgesieve.forecast.forecaster import Forecaster
+from edgesieve.forecast.posterior import fit_posterior
+from edgesieve.portfolio.allocation import allocate
+from edgesieve.portfolio.candidates import shortlist
 from edgesieve.replay import replay_from
-from edgesieve.runs import history, intake, record
+from edgesieve.reports import write_report
+from edgesieve.runs import history, load, record
+from edgesieve.scoring import evidence
+from edgesieve.scoring.scorecard import scorecard
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -20,17 +27,24 @@ def task(name: str, stage: Callable[Parameters, Result]) -> Task[Parameters, Res
     return Task(stage, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
 
 
-read = task("read and validate", intake.take_in)
-TESTS: dict[str, Task[..., Any]] = {
-    "deflation": task("deflated Sharpe", evidence.run_dsr),
-    "haircut": task("haircut Sharpe", evidence.run_haircut),
-    "overfitting": task("probability of overfitting", evidence.run_pbo),
-    "stability": task("stability", evidence.run_stability),
+_STAGES: dict[str, Callable[..., Any]] = {
+    "read and validate": load.take_in,
+    "cluster": evidence.find_clusters,
+    "deflated Sharpe": evidence.run_dsr,
+    "haircut Sharpe": evidence.run_haircut,
+    "probability of overfitting": evidence.run_pbo,
+    "stability": evidence.run_stability,
+    "posterior": fit_posterior,
+    "score": scorecard,
+    "shortlist": shortlist,
+    "size": allocate,
+    "forecast": Forecaster.forecast,
+    "result": pipeline.assemble,
+    "audit": audit,
+    "replay": replay_from,
+    "store": record.draft,
+    "compare with earlier runs": history.look_back,
+    "report": write_report,
+    "publish": record.seal,
 }
-decide = task("decide", selection.decide)
-audit = task("audit", audit_research)
-look_back = task("compare with earlier runs", history.look_back)
-replay = task("replay", replay_from)
-store = task("store", record.draft)
-report = task("report", reports.write_report)
-publish = task("publish", record.seal)
+TASKS = {stage: task(name, stage) for name, stage in _STAGES.items()}

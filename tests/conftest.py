@@ -1,6 +1,12 @@
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
+
+import edgesieve
+from edgesieve.cli.main import main
+from edgesieve.demo import survivors
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +16,46 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the third-party data files are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def returns():
+    return survivors.generate()[0]
+
+
+@pytest.fixture(scope="session")
+def chosen(returns):
+    return edgesieve.select(returns, trials=75)
+
+
+@pytest.fixture
+def returns_file(returns, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    returns.write_csv("returns.csv")
+    return "returns.csv"
+
+
+@pytest.fixture(scope="session")
+def monthly():
+    """Turns periods x strategies into a frame of month ends from January 2000."""
+
+    def frame(values, names=None):
+        names = names or [f"s{column:03}" for column in range(values.shape[1])]
+        starts = np.datetime64("2000-02") + np.arange(len(values))
+        dates = pl.Series("date", starts.astype("datetime64[D]") - 1)
+        return pl.DataFrame(values, names, orient="row").fill_nan(None).insert_column(0, dates)
+
+    return frame
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs `edgesieve` in an empty folder, and gives its exit code and what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        code = main([str(word) for word in words])
+        printed = capsys.readouterr()
+        return code, printed.err if code else printed.out
+
+    return run

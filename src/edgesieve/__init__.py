@@ -7,15 +7,15 @@ from edgesieve.errors import EdgesieveError, InputError
 
 if TYPE_CHECKING:
     from edgesieve import stats
+    from edgesieve.api.selection import select
     from edgesieve.ingest import read
     from edgesieve.result import Selection
-    from edgesieve.selection import select
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["EdgesieveError", "InputError", "Selection", "read", "select", "stats"]
 
 # Imported on first use, so that a command loads only what it needs.
-_HOMES = {"read": "ingest", "Selection": "result", "select": "selection"}
+_HOMES = {"read": "ingest", "Selection": "result", "select": "api.selection"}
 
 
 def __getattr__(name: str) -> Any:

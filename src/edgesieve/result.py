@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import polars as pl
 
-from edgesieve import exhibits
-from edgesieve.forecast import Forecast
+from edgesieve.forecast.forecaster import Forecast
+from edgesieve.forecast.predictive import Reselection
+from edgesieve.forecast.verdict import Verdict
+from edgesieve.portfolio.chart_data import MixRecord
 from edgesieve.portfolio.statement import Sizing
-from edgesieve.portfolio.verdict import Verdict
+from edgesieve.scoring.chart_data import CrossValidation, cross_validation
 from edgesieve.settings import Settings
 from edgesieve.stats.cscv import Overfitting
-from edgesieve.stats.forward import Reselection
 from edgesieve.text import count, number, percent
 from edgesieve.universe import Finding
 
 if TYPE_CHECKING:
-    from edgesieve.audit import Audit
+    from edgesieve.audit.research import Audit
 
 FORMAT = 1
 NO_FORECAST = dict.fromkeys(("sharpe", "low", "high", "naive_sharpe"))
@@ -46,7 +47,7 @@ class Selection:
     trades: pl.DataFrame  # from the roster's `held` to the holdings
     overrides: pl.DataFrame  # the roster's pins, caps and bans
     warnings: tuple[Finding, ...]
-    mix_record: exhibits.MixRecord | None
+    mix_record: MixRecord | None
     settings: Settings = field(compare=False)
     audit: "Audit | None" = None  # only where it was asked for
 
@@ -70,9 +71,9 @@ class Selection:
         return self.overfitting.pbo if self.overfitting else None
 
     @cached_property
-    def cross_validation(self) -> exhibits.CrossValidation | None:
+    def cross_validation(self) -> CrossValidation | None:
         result = self.overfitting
-        return exhibits.cross_validation(result, self.periods_per_year) if result else None
+        return cross_validation(result, self.periods_per_year) if result else None
 
     @property
     def headline(self) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Dates, Floats, Ints
+from edgesieve.arrays import Bools, Dates, Floats
 
 # A record is stale once it trails the latest by more than both of these; before that it is late.
 LATE_PERIODS = 2
@@ -59,11 +59,6 @@ class Universe:
         rows = slice(start, np.searchsorted(self.dates, np.datetime64(until), "right"))
         backtest = None if self.backtest is None else self.backtest[rows]
         return replace(self, dates=self.dates[rows], values=self.values[rows], backtest=backtest)
-
-
-def spans(observed: Bools) -> tuple[Ints, Ints]:
-    """The first and last observed row of each column; meaningless for an empty column."""
-    return observed.argmax(0), len(observed) - 1 - observed[::-1].argmax(0)
 
 
 def is_stale(last: Dates, latest: np.datetime64, periods_per_year: int) -> Bools:

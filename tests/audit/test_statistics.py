@@ -9,10 +9,10 @@ from pytest import approx
 from scipy.signal import lfilter
 
 from edgesieve import InputError, stats
-from edgesieve.stats.deflation import deflate
-from edgesieve.stats.guards import Estimates
-from edgesieve.stats.lengths import observations_for_dsr, observations_for_psr
-from edgesieve.stats.unseen import unseen_pvalues
+from edgesieve.audit.min_track_record import observations_for_dsr, observations_for_psr
+from edgesieve.scoring.deflation import deflate
+from edgesieve.scoring.guards import Estimates
+from edgesieve.stats.haircut_simulation import unseen_pvalues
 
 GRID = np.array(list(product(range(10, 100, 10), 2.0 ** np.arange(9))))
 STEPS = np.array(list(product(range(9), range(9))))

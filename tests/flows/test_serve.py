@@ -14,9 +14,9 @@ import httpx
 import psutil
 import pytest
 
-from edgesieve.runs.duty import Duty
+from edgesieve.runs.serve_state import Duty
 from tests.flows.desk import Desk, all_gone, until
-from tests.runs.mailbox import PASSWORD, Mailbox, attachments
+from tests.mail.mailbox import PASSWORD, Mailbox, attachments
 from tests.runs.support import contents, monthly
 
 pytestmark = pytest.mark.xdist_group("prefect")

@@ -13,9 +13,9 @@ import edgesieve
 from edgesieve.errors import EdgesieveError
 from edgesieve.flows import artifact, selection, serve, server
 from edgesieve.flows.worker import Worker
-from edgesieve.runs.duty import Duty, Job
+from edgesieve.runs.serve_state import Duty, Job
 from edgesieve.settings import load_settings
-from tests.runs.mailbox import Mailbox
+from tests.mail.mailbox import Mailbox
 from tests.runs.support import QUICK, monthly, save
 
 

@@ -10,7 +10,8 @@ import pytest
 import xlsxwriter
 
 from edgesieve import InputError
-from edgesieve.ingest import files, grid
+from edgesieve.ingest import grid
+from edgesieve.ingest.formats import files
 from tests.ingest.helpers import as_long, assert_same, load, refusal, returns
 
 

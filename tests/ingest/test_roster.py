@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 import edgesieve
-from edgesieve.ingest.sheet import read_sheet
+from edgesieve.ingest.formats.sheet import read_sheet
 from edgesieve.schemas.roster import COLUMNS
-from edgesieve.sheets import write_csv
+from edgesieve.schemas.sheets import write_csv
 from tests.ingest.helpers import day, found, load, record, refusal, returns
 
 DATA = returns()
@@ -71,7 +71,7 @@ def test_unmatched_names_come_with_the_nearest(save):
 
 
 def test_a_strategy_without_data_stays_if_it_matters(save):
-    text = "strategy,status,held,pin,reason\nw,,,,\nx,retired,,,\ny,,2,,\nz,,,1,mandate\n"
+    text = "strategy,status,held,pin,reason\nw,,,,\nx,retired,,,\ny,,2,,\nz,,,1,constraints\n"
     universe = load(DATA, save(text))
     assert universe.names == ("a", "b", "c", "x", "y", "z")
     assert np.isnan(universe.values[:, 3:]).all()

@@ -10,7 +10,7 @@ import pytest
 
 import edgesieve
 from edgesieve import ingest
-from edgesieve.ingest import parquet
+from edgesieve.ingest.formats import parquet
 from edgesieve.settings import load_settings
 from tests.ingest.helpers import (
     as_long,

@@ -9,7 +9,7 @@ import pytest
 
 import edgesieve
 from edgesieve.demo import futures
-from edgesieve.portfolio import verdict
+from edgesieve.forecast import verdict
 from edgesieve.reports import views
 from edgesieve.text import number, percent
 from edgesieve.universe import Finding

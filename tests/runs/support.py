@@ -6,13 +6,12 @@ import numpy as np
 import polars as pl
 
 from edgesieve.cli.main import main
-from edgesieve.evidence import run_tests
+from edgesieve.pipeline import Runner
 from edgesieve.reports import write_report
-from edgesieve.runs import record
-from edgesieve.runs.folder import aside, locked
+from edgesieve.runs.folder import locked
 from edgesieve.runs.history import look_back
-from edgesieve.runs.intake import take_in
-from edgesieve.selection import decide
+from edgesieve.runs.load import take_in
+from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
 
 QUICK = {"trials": 12, "samples": 100, "blocks": 8, "audit": False}
@@ -30,22 +29,29 @@ def monthly(months=120, end=date(2024, 12, 31), seed=0):
     return pl.DataFrame({"date": starts.astype("datetime64[D]") - 1, **columns})
 
 
+class Watched(Runner):
+    """Keeps each stage's result, and lays out the report only where a test reads it."""
+
+    def __init__(self, report):
+        self.report, self.results = report, {}
+
+    def __call__(self, stage, *args, **kwargs):
+        if stage is write_report and not self.report:
+            return (args[1] / "report.pdf").write_bytes(b"%PDF-\n.\nnot laid out, to save time")
+        self.results[stage] = stage(*args, **kwargs)
+        return self.results[stage]
+
+
 def save(folder, data, *, email=False, report=False, **given):
     """Write the data to `folder`, and a run on it to `folder/runs`. Returns it and its history."""
     data.write_csv(folder / "returns.csv")
     settings = load_settings(
         **{"inputs": folder / "returns.csv", "out": folder / "runs"} | QUICK | given
     )
-    with locked(settings.out), aside(settings.out) as draft_folder:
-        intake = take_in(settings)
-        selection = decide(intake.prepared, run_tests(intake.prepared.field))
-        draft = record.draft(intake, selection, draft_folder)
-        history = look_back(intake, draft)
-        if report:
-            write_report(selection, draft_folder, history=history)
-        else:
-            draft.pdf.write_bytes(b"%PDF-\n.\nnot laid out, to save time")
-        return record.seal(draft, {"history": history}, flow_run=None, email=email), history
+    runner = Watched(report)
+    with locked(settings.out):
+        run, _ = select_and_save(take_in(settings), runner, email=email)
+    return run, runner.results[look_back]
 
 
 def command(capsys, *words):

@@ -10,10 +10,10 @@ import pytest
 
 import edgesieve
 from edgesieve.errors import EdgesieveError
+from edgesieve.mail.message import subject
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import sha256, write_parquet
 from edgesieve.runs.folder import find_run, list_runs, locked
-from edgesieve.runs.message import subject
 from edgesieve.runs.verify import verify
 from tests.runs.support import QUICK, command, contents, monthly, save
 

@@ -8,8 +8,8 @@ import pytest
 from pypdf import PdfReader
 
 import edgesieve
+from edgesieve.mail.message import subject
 from edgesieve.runs import snapshot
-from edgesieve.runs.message import subject
 from edgesieve.runs.verify import verify
 from tests.runs.support import QUICK, command, monthly, save
 

@@ -3,10 +3,11 @@ import pytest
 import scipy.stats
 from scipy.signal import lfilter
 
-from edgesieve.stats.clustering import cluster
-from edgesieve.stats.correlation import correlations, pairwise
+from edgesieve.portfolio.correlations import correlations
+from edgesieve.scoring.clustering import cluster
+from edgesieve.scoring.guards import guarded_estimates
+from edgesieve.stats.correlation import pairwise
 from edgesieve.stats.describe import moments
-from edgesieve.stats.guards import guarded_estimates
 from edgesieve.stats.parallel import Panel
 from edgesieve.stats.performance import annual_return, drawdown
 

@@ -4,9 +4,10 @@ from arch.bootstrap import optimal_block_length
 from scipy.signal import lfilter
 
 from edgesieve import InputError, stats
-from edgesieve.stats import bootstrap, resampled
+from edgesieve.scoring import stability
+from edgesieve.scoring.guards import guarded_estimates
+from edgesieve.stats import bootstrap
 from edgesieve.stats.describe import moments
-from edgesieve.stats.guards import guarded_estimates
 from edgesieve.stats.parallel import Panel
 
 
@@ -46,7 +47,7 @@ def test_stability_matches_a_plain_loop_on_the_same_samples(seed):
         cut = best[chosen[-1]] if len(chosen) == positions else 0.0
         votes += (margin > 0) & (np.isin(label, chosen) | (~eligible & (margin > cut)))
 
-    result = resampled.rerun(panel, samples, estimates, benchmark, label, eligible, positions)
+    result = stability.rerun(panel, samples, estimates, benchmark, label, eligible, positions)
     assert votes.any()
     np.testing.assert_allclose(result.stability, votes / 40)
 

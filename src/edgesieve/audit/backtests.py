@@ -7,13 +7,14 @@ import polars as pl
 from scipy.special import ndtri
 
 from edgesieve.arrays import Floats
+from edgesieve.audit.decay import MIN_STRATEGIES, Decay, Prediction, compare, predictiveness
 from edgesieve.audit.subjects import HELD, estimates_of, evenly
-from edgesieve.evidence import MIN_OBSERVATIONS, Prepared
-from edgesieve.stats.decay import MIN_STRATEGIES, Decay, Prediction, compare, predictiveness
+from edgesieve.scoring.guards import guarded_estimates
+from edgesieve.scoring.screen import MIN_OBSERVATIONS, ScoredUniverse
 from edgesieve.stats.describe import moments
-from edgesieve.stats.guards import guarded_estimates
 from edgesieve.stats.parallel import Panel
 from edgesieve.text import count, number, percent
+from edgesieve.universe import Universe
 
 LEVEL = 0.05  # of the test that the two agree; the intervals are 95% ones
 MOST_COMPARED, MOST_DRAWN = 2000, 250
@@ -50,25 +51,26 @@ class Backtests:
         )
 
 
-def compare_backtests(prepared: Prepared, table: pl.DataFrame) -> Backtests | None:
-    universe, field = prepared.universe, prepared.field
+def compare_backtests(
+    universe: Universe, scored: ScoredUniverse, table: pl.DataFrame
+) -> Backtests | None:
     if universe.backtest is None:
         return None
-    earlier = moments(Panel(universe.backtest, prepared.scored))
+    earlier = moments(Panel(universe.backtest, scored.places))
     split = (earlier.observations >= MIN_OBSERVATIONS) & ~np.isnan(earlier.sharpe)
     table = table.filter(split[table["place"].to_numpy()])
     if table.is_empty():
         return None
     places = table["place"].to_numpy()
-    decay = compare(guarded_estimates(earlier.take(places)), estimates_of(field, table))
-    rows = _rows(table, decay, np.sqrt(field.periods_per_year))
+    decay = compare(guarded_estimates(earlier.take(places)), estimates_of(scored, table))
+    rows = _rows(table, decay, np.sqrt(scored.periods_per_year))
     # In order of name, since a sample in order of rank would be chosen by its outcome.
-    columns = np.sort(prepared.scored[places])[evenly(len(places), MOST_COMPARED)]
+    columns = np.sort(scored.places[places])[evenly(len(places), MOST_COMPARED)]
     predictions = {}
     if len(columns) >= MIN_STRATEGIES:
         before, after = universe.backtest[:, columns], universe.values[:, columns]
         compound = universe.unit == "return"
-        predictions = predictiveness(before, after, field.periods_per_year, compound=compound)
+        predictions = predictiveness(before, after, scored.periods_per_year, compound=compound)
     pairs = rows.select("backtest", "incubation").to_numpy()
     return Backtests(
         strategies=rows,

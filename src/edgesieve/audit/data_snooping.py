@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
-from edgesieve.evidence import Prepared
+from edgesieve.ingest.trials import tried_names
+from edgesieve.pipeline import Inputs
 from edgesieve.stats.bootstrap import resample
 from edgesieve.stats.snooping import snooping_tests
 from edgesieve.text import count, listing, number
-from edgesieve.trials import tried_names
 
 LEVEL = 0.05
 MOST_BENCHMARKS = 3
@@ -42,16 +42,16 @@ class Search:
         )
 
 
-def search_tests(prepared: Prepared, table: pl.DataFrame) -> tuple[Search, ...]:
+def search_tests(inputs: Inputs, table: pl.DataFrame) -> tuple[Search, ...]:
     """Against zero and the roster's benchmarks. Survivors would fool all three tests."""
-    universe, field, settings = prepared.universe, prepared.field, prepared.field.settings
+    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
     status = universe.roster["status"].to_numpy()
-    unrecorded = (status == "retired") & (prepared.sample.observations == 0)
-    if field.trials.count > len(tried_names(universe)) or unrecorded.any():
+    unrecorded = (status == "retired") & (scored.everyone.observations == 0)
+    if inputs.trials.count > len(tried_names(universe)) or unrecorded.any():
         return ()
-    samples = min(settings.samples, max(MOST_CELLS // field.panel.strategies, FEWEST_SAMPLES))
-    shared = resample(field.panel, samples, seed=settings.seed)
-    rows, names = np.searchsorted(universe.dates, field.dates), table.sort("place")["strategy"]
+    samples = min(settings.samples, max(MOST_CELLS // scored.panel.strategies, FEWEST_SAMPLES))
+    shared = resample(scored.panel, samples, seed=settings.seed)
+    rows, names = np.searchsorted(universe.dates, scored.dates), table.sort("place")["strategy"]
     benchmarks = {None: np.zeros(1)} | {
         universe.names[column]: universe.values[rows, column]
         for column in np.flatnonzero(status == "benchmark")[:MOST_BENCHMARKS]
@@ -59,7 +59,7 @@ def search_tests(prepared: Prepared, table: pl.DataFrame) -> tuple[Search, ...]:
     searches = []
     for name, level in benchmarks.items():
         try:
-            result = snooping_tests(field.panel, level, samples=shared)
+            result = snooping_tests(scored.panel, level, samples=shared)
         except InputError:  # it shares too few periods with the strategies
             continue
         superior = tuple(names.gather(result.romano_wolf.superior(LEVEL)))

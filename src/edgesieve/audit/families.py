@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Floats, Ints
+from edgesieve.audit.plateau import MAX_PARAMETERS, MIN_VARIANTS
 from edgesieve.audit.subjects import evenly
 from edgesieve.schemas.roster import COLUMNS
 from edgesieve.stats.correlation import pairwise
-from edgesieve.stats.surface import MAX_PARAMETERS, MIN_VARIANTS
 from edgesieve.universe import Universe
 
 RELATED = 0.7  # the median correlation of scattered variants with their closest one

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from edgesieve.audit.subjects import CHOSEN, estimates_of, evenly
-from edgesieve.evidence import Field
+from edgesieve.scoring.screen import ScoredUniverse
 from edgesieve.stats.correlation import dependence
-from edgesieve.stats.unseen import MAX_TRIALS, profit_hurdle, simulated_haircut
+from edgesieve.stats.haircut_simulation import MAX_TRIALS, profit_hurdle, simulated_haircut
 
 MOST_COMPARED = 200
 HIGHEST_CORRELATION = 0.8  # that their model was fitted for
@@ -32,22 +32,22 @@ class Hurdles:
         return f"{HURDLE} is cleared by {cleared or 'none'} of the {total:,} chosen."
 
 
-def hurdles(field: Field, table: pl.DataFrame) -> Hurdles | None:
+def hurdles(scored: ScoredUniverse, table: pl.DataFrame, trials: int, seed: int) -> Hurdles | None:
     """The tests use the guarded errors, which deepen the haircuts and raise the hurdles."""
-    chosen, trials, per_year = table.filter(CHOSEN), field.trials.count, field.periods_per_year
+    chosen, per_year = table.filter(CHOSEN), scored.periods_per_year
     if chosen.is_empty() or trials > MAX_TRIALS:
         return None
-    places, estimates = chosen["place"].to_numpy(), estimates_of(field, chosen)
-    some = field.panel.take(evenly(field.panel.strategies, MOST_COMPARED))
-    correlation, seed = min(dependence(some).mean, HIGHEST_CORRELATION), field.settings.seed
+    places, estimates = chosen["place"].to_numpy(), estimates_of(scored, chosen)
+    some = scored.panel.take(evenly(scored.panel.strategies, MOST_COMPARED))
+    correlation = min(dependence(some).mean, HIGHEST_CORRELATION)
     months, wider = estimates.observations * 12 // per_year, estimates.widening
     sharpe = chosen["sharpe"].to_numpy() / wider
-    volatility = field.sample.deviation[places] * np.sqrt(per_year) * wider
+    volatility = scored.sample.deviation[places] * np.sqrt(per_year) * wider
     left = simulated_haircut(sharpe, months, trials, mean_correlation=correlation, seed=seed)
     hurdle = profit_hurdle(trials, months, volatility, mean_correlation=correlation, seed=seed)
     strategies = chosen.select("strategy", "sharpe").with_columns(
         **{name: ratio * wider for name, ratio in left.sharpe.items()},
-        monthly=field.sample.mean[places] * per_year / 12,
+        monthly=scored.sample.mean[places] * per_year / 12,
         hurdle=hurdle["average"],
     )
     return Hurdles(correlation, strategies)

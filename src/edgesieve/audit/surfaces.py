@@ -7,8 +7,8 @@ import polars as pl
 
 from edgesieve.arrays import Floats, Ints
 from edgesieve.audit.families import Family, families
+from edgesieve.audit.plateau import plateau
 from edgesieve.audit.subjects import HELD, evenly
-from edgesieve.stats.surface import plateau
 from edgesieve.text import listing, number
 from edgesieve.universe import Universe
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
-from edgesieve.runs import delivery
+from edgesieve.mail import delivery
 from edgesieve.runs.folder import Run, latest, list_runs
 from edgesieve.settings.operation import Operation
 from edgesieve.text import listing, number, percent

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from edgesieve.cli.options import config_file
 from edgesieve.errors import InputError
-from edgesieve.settings import DEFAULT_FILE, load_settings
-from edgesieve.text import count, printable
-from edgesieve.trial_log import (
+from edgesieve.ingest.trial_log import (
     MOST_SHARPE,
     MOST_VARIANTS,
     STAGES,
@@ -16,6 +14,8 @@ from edgesieve.trial_log import (
     distinct_trials,
     stage_number,
 )
+from edgesieve.settings import DEFAULT_FILE, load_settings
+from edgesieve.text import count, printable
 
 DEFAULT_LOG = Path("trials.csv")
 

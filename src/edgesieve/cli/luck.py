@@ -9,7 +9,7 @@ from itertools import product
 
 from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
-from edgesieve.stats.no_skill import Luck, luck
+from edgesieve.stats.order_statistics import Luck, luck
 from edgesieve.text import count, number
 
 MOST_CASES = 10_000

@@ -9,8 +9,8 @@ from edgesieve import reports
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
+from edgesieve.pipeline import read_universe
 from edgesieve.replay import RULES, Replay, replay_from
-from edgesieve.selection import read_universe
 from edgesieve.text import listing, number, percent, printable
 
 LATEST_STEPS = 12

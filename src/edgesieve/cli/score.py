@@ -2,9 +2,10 @@
 
 import argparse
 
+from edgesieve.api.selection import select_and_audit
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.summary import summary
-from edgesieve.selection import read_universe, select_as_asked
+from edgesieve.pipeline import read_universe
 from edgesieve.text import printable
 
 
@@ -15,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
-    selection = select_as_asked(read_universe(settings), settings)
+    selection = select_and_audit(read_universe(settings), settings)
     if arguments.json:
         print_json(selection.to_dict())
     else:

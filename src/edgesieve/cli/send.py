@@ -6,7 +6,7 @@ from edgesieve import flows
 from edgesieve.cli.options import add_settings, settings_from
 from edgesieve.errors import InputError
 from edgesieve.flows import mail
-from edgesieve.runs import delivery
+from edgesieve.mail import delivery
 from edgesieve.runs.folder import find_run
 from edgesieve.settings.operation import Operation
 from edgesieve.text import listing

@@ -8,10 +8,10 @@ from threading import Event
 from edgesieve import flows
 from edgesieve.cli.options import add_settings, config_file, given_settings, settings_from
 from edgesieve.errors import InputError
+from edgesieve.ingest.trials import require_trials
 from edgesieve.reports import require_pdf
 from edgesieve.runs.folder import check_destination
 from edgesieve.text import printable
-from edgesieve.trials import require_trials
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

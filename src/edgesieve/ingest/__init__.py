@@ -9,7 +9,7 @@ import polars as pl
 from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
-from edgesieve.ingest.files import input_files
+from edgesieve.ingest.formats.files import input_files
 from edgesieve.ingest.records import read_records
 from edgesieve.settings import load_settings
 from edgesieve.settings.reading import Reading

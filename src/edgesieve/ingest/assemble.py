@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Bools
-from edgesieve.ingest import combine, findings
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
-from edgesieve.ingest.profile import Profile
+from edgesieve.ingest.normalise import combine, findings
+from edgesieve.ingest.normalise.profile import Profile
 from edgesieve.ingest.records import Records, read_records
 from edgesieve.ingest.roster import Roster, complete, match, read_roster
 from edgesieve.settings.reading import Reading

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from edgesieve.arrays import Bools, Dates, Floats, Ints
-from edgesieve.ingest.profile import Profile
+from edgesieve.ingest.normalise.profile import Profile
 from edgesieve.settings.reading import Reading, Unit
 from edgesieve.universe import Finding
 

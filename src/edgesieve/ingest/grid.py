@@ -18,7 +18,7 @@ from edgesieve.ingest.faults import (
     check_packing,
     within,
 )
-from edgesieve.ingest.workbook import is_workbook, read_sheets
+from edgesieve.ingest.formats.workbook import is_workbook, read_sheets
 
 Rows = list[list[str]]
 

@@ -9,8 +9,8 @@ import numpy as np
 from edgesieve.arrays import Floats
 from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.periods import FREQUENCIES
-from edgesieve.ingest.profile import by_column, zeroed
+from edgesieve.ingest.normalise.periods import FREQUENCIES
+from edgesieve.ingest.normalise.profile import by_column, zeroed
 from edgesieve.settings.reading import Reading
 
 

@@ -10,18 +10,18 @@ from typing import Any
 import polars as pl
 
 from edgesieve.errors import InputError
-from edgesieve.ingest import days, units
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MAX_STRATEGIES, MOST_LINES, Faults, quote, within
-from edgesieve.ingest.files import Content, data_files, read_content, stem
+from edgesieve.ingest.formats.files import Content, data_files, read_content, stem
+from edgesieve.ingest.formats.parquet import from_parquet
+from edgesieve.ingest.formats.table import from_frame
 from edgesieve.ingest.grid import read_grids
-from edgesieve.ingest.headers import find_table
-from edgesieve.ingest.layouts import read_table
-from edgesieve.ingest.parquet import from_parquet
-from edgesieve.ingest.periods import split_by_frequency
+from edgesieve.ingest.layouts.headers import find_table
+from edgesieve.ingest.layouts.shapes import read_table
+from edgesieve.ingest.normalise import days, units
+from edgesieve.ingest.normalise.periods import split_by_frequency
 from edgesieve.ingest.platforms import find_export
 from edgesieve.ingest.platforms.export import to_block
-from edgesieve.ingest.table import from_frame
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding, Source

@@ -10,8 +10,8 @@ import polars as pl
 
 from edgesieve.errors import InputError
 from edgesieve.ingest.faults import Faults, quote
-from edgesieve.ingest.sheet import Sheet, read_sheet
-from edgesieve.ingest.words import TOTALS, folded
+from edgesieve.ingest.formats.sheet import Sheet, read_sheet
+from edgesieve.ingest.parsing.words import TOTALS, folded
 from edgesieve.schemas.roster import COLUMNS, plain_roster
 from edgesieve.settings.reading import Format, Reading
 from edgesieve.text import listing, printable

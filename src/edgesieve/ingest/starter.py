@@ -12,11 +12,11 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
-from edgesieve.ingest.files import data_files, is_roster
+from edgesieve.ingest.formats.files import data_files, is_roster
 from edgesieve.ingest.records import interpret, read_files
 from edgesieve.schemas.roster import COLUMNS
+from edgesieve.schemas.sheets import write_csv
 from edgesieve.settings import DEFAULT_FILE, Settings, load_settings
-from edgesieve.sheets import write_csv
 from edgesieve.text import printable
 
 _TITLE = """\

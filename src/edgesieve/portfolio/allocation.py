@@ -9,7 +9,7 @@ import polars as pl
 from edgesieve.arrays import Floats
 from edgesieve.portfolio import notes
 from edgesieve.portfolio.candidates import Candidates
-from edgesieve.portfolio.mandate import Mandate, draw_up
+from edgesieve.portfolio.constraints import Constraints, build_constraints
 from edgesieve.portfolio.mix import Mix
 from edgesieve.portfolio.search import Plan, Search, mix_of
 from edgesieve.portfolio.statement import Sizing, scenarios, turnover, usages
@@ -29,11 +29,11 @@ class Allocation:
 
 
 def allocate(
-    candidates: Candidates, limits: Limits, appetite: Callable[[Mix], float]
+    candidates: Candidates, limits: Limits, deployed_fraction: Callable[[Mix], float]
 ) -> Allocation:
-    """`appetite` gives the share of capital that the evidence for a mix justifies."""
-    mandate = draw_up(candidates, limits)
-    search = Search(candidates, mandate, appetite)
+    """`deployed_fraction` gives the share of capital that the evidence for a mix justifies."""
+    constraints = build_constraints(candidates, limits)
+    search = Search(candidates, constraints, deployed_fraction)
     plan = search.run()
     pool = plan.pool
     mix, chosen = mix_of(pool, plan.sizes), mix_of(pool, plan.sizes * (plan.shares > 0))
@@ -41,13 +41,17 @@ def allocate(
         chosen = search.best
         # A verdict in favour of something else must not lend its forecast to what is held.
         of_holdings = len(chosen.members) and (
-            mandate.forced[chosen.members].all() or (plan.sizes.any() and appetite(chosen))
+            constraints.forced[chosen.members].all()
+            or (plan.sizes.any() and deployed_fraction(chosen))
         )
         mix = mix if of_holdings else chosen
-    sizes, weights = np.zeros((2, len(mandate.places)))
-    sizes[pool.places], weights[pool.places] = plan.sizes, pool.weights(plan.sizes, plan.appetite)
+    sizes, weights = np.zeros((2, len(constraints.places)))
+    sizes[pool.places], weights[pool.places] = (
+        plan.sizes,
+        pool.weights(plan.sizes, plan.deployable),
+    )
     sizing = _sizing(candidates, search, plan, sizes, weights)
-    positions = _positions(candidates, mandate, sizes, weights).with_columns(
+    positions = _positions(candidates, constraints, sizes, weights).with_columns(
         pl.Series("note", notes.standings(candidates, sizing), pl.String),
         pl.Series("move", notes.moves(plan, len(sizes)), pl.String),
     )
@@ -68,7 +72,7 @@ def _sizing(
         capital=limits.capital,
         missing=tuple(name for name in needed if getattr(limits, name) is None),
         holdings_given=table["held"].null_count() < len(table),
-        turnover=turnover(search.mandate, sizes),
+        turnover=turnover(search.constraints, sizes),
         margin=margin,
         volatility=None if needed else pool.volatility(plan.sizes) / whole,
         limits=usages(plan, weights[pool.places]),
@@ -79,9 +83,9 @@ def _sizing(
 
 
 def _positions(
-    candidates: Candidates, mandate: Mandate, sizes: Floats, weights: Floats
+    candidates: Candidates, constraints: Constraints, sizes: Floats, weights: Floats
 ) -> pl.DataFrame:
-    table, terms, capital = candidates.table, mandate.terms, mandate.limits.capital
+    table, terms, capital = candidates.table, constraints.terms, constraints.limits.capital
     unknown, target = np.full(len(sizes), np.nan), sizes
     if terms == "risk":
         target = np.where(candidates.forced > 0, candidates.forced, np.where(sizes, np.nan, 0.0))

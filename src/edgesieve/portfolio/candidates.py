@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from scipy.optimize import isotonic_regression
 
 from edgesieve.arrays import Bools, Floats, Ints
-from edgesieve.portfolio.score import conviction
+from edgesieve.portfolio.correlations import Correlations, correlations
 from edgesieve.settings.limits import Limits
-from edgesieve.stats.correlation import Correlations, correlations
 from edgesieve.universe import Universe
 
 BEST_IDEAS = 150  # or twice `max_positions`, if that is more
@@ -41,13 +41,18 @@ class Candidates:
 def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Candidates:
     """`scorecard` has a row for each of the universe's strategies."""
     table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.max_positions)
-    may_buy, worth = table["eligible"].to_numpy(), np.zeros(len(table))
-    worth[may_buy] = conviction(table["expected_sharpe"].to_numpy()[may_buy])
+    may_buy, conviction = table["eligible"].to_numpy(), np.zeros(len(table))
+    conviction[may_buy] = falling(table["expected_sharpe"].to_numpy()[may_buy])
     held = np.nan_to_num(table["held"].to_numpy())
-    if (favour := limits.head_start * (held > 0) * (worth > 0)).any():
-        order = np.argsort(-worth * (1 + favour), kind="stable")
-        table, may_buy, worth, held = table[order], may_buy[order], worth[order], held[order]
-        worth[may_buy] = conviction(worth[may_buy])
+    if (favour := limits.head_start * (held > 0) * (conviction > 0)).any():
+        order = np.argsort(-conviction * (1 + favour), kind="stable")
+        table, may_buy, conviction, held = (
+            table[order],
+            may_buy[order],
+            conviction[order],
+            held[order],
+        )
+        conviction[may_buy] = falling(conviction[may_buy])
     pin, cap, score, volatility = (
         table[name].to_numpy() for name in ("pin", "cap", "score", "volatility")
     )
@@ -60,14 +65,22 @@ def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ca
         table=table,
         unit=universe.unit,
         eligible=may_buy,
-        credible=may_buy & (score > 0) & (worth > 0),
+        credible=may_buy & (score > 0) & (conviction > 0),
         frozen=frozen,
         forced=np.where(frozen, np.fmin(held, cap), np.nan_to_num(pin)),
-        conviction=worth,
+        conviction=conviction,
         volatility=volatility,
         cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
         correlation=correlations(universe.values[:, table["index"].to_numpy()]),
     )
+
+
+def falling(expected_sharpe: Floats) -> Floats:
+    """The closest falling curve to expected Sharpe ratios in order of score (isotonic regression).
+
+    A lower score then never earns more. It is flat where the ranking is not informative.
+    """
+    return np.asarray(isotonic_regression(expected_sharpe, increasing=False).x)
 
 
 def _best(table: pl.DataFrame, max_positions: int) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from edgesieve.errors import InputError
-from edgesieve.portfolio.mandate import BASKETS, terms_of
+from edgesieve.portfolio.constraints import BASKETS, terms_of
 from edgesieve.settings.limits import Limits
 from edgesieve.text import listing, printable
 from edgesieve.universe import Universe

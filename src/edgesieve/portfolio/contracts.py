@@ -8,9 +8,10 @@ are linear for a given d, so the search branches on intervals of d.
 import heapq
 
 import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
 
 from edgesieve.arrays import Floats
-from edgesieve.portfolio.mandate import TOLERANCE, Mandate
+from edgesieve.portfolio.constraints import TOLERANCE, Constraints
 from edgesieve.portfolio.targets import in_band
 
 # The effort is counted and never timed, so that a busy machine gives the same answer.
@@ -24,8 +25,8 @@ RELUCTANCE = 5.0  # how much dearer it is to move a holding that is in the band
 class Rounding:
     """The problem for one pool of strategies. Forced sizes alone are always a solution."""
 
-    def __init__(self, pool: Mandate, target: Floats, appetite: float) -> None:
-        self.pool, self.appetite = pool, appetite
+    def __init__(self, pool: Constraints, target: Floats, deployable: float) -> None:
+        self.pool, self.deployable = pool, deployable
         kept, baskets = in_band(pool, target), pool.baskets
         self.target = np.where(kept, pool.held, target)
         self.price = np.where(kept, RELUCTANCE, 1.0) * pool.risk / (target @ pool.risk or 1.0)
@@ -33,7 +34,7 @@ class Rounding:
         used = pool.volatility(pool.fixed) / pool.budget
         self.enforced = used * baskets.members @ pool.shares(pool.fixed) <= baskets.caps + TOLERANCE
         self.margin_limit = max(pool.margin_limit, pool.posted(pool.fixed))
-        shut = pool.forced | baskets.members[~self.enforced].any(0) | (used > appetite)
+        shut = pool.forced | baskets.members[~self.enforced].any(0) | (used > deployable)
         self.most = np.where(shut | (target <= 0), 0.0, np.floor(pool.cap / pool.step + TOLERANCE))
 
     def sizes(self, steps: Floats) -> Floats:
@@ -45,7 +46,7 @@ class Rounding:
 
     def feasible(self, sizes: Floats) -> bool:
         pool = self.pool
-        deployed = min(self.appetite, pool.allowance(sizes, self.enforced))
+        deployed = min(self.deployable, pool.allowance(sizes, self.enforced))
         return bool(
             pool.posted(sizes) <= self.margin_limit * (1 + 1e-12)
             and pool.volatility(sizes) <= deployed * pool.budget * (1 + 1e-12)
@@ -61,7 +62,7 @@ class Rounding:
             self._cut_back(wanted),
             [*self._tangents(self.target), *self._tangents(nearest)],
         )
-        intervals = [(0.0, 0.0, self.appetite)]  # a bound on the distance, and the ends
+        intervals = [(0.0, 0.0, self.deployable)]  # a bound on the distance, and the ends
         for _ in range(MOST_PROGRAMS):
             if not intervals or intervals[0][0] >= self.distance(best) - TOLERANCE:
                 break
@@ -98,8 +99,6 @@ class Rounding:
 
         The variables are each strategy's steps above its rounded target, then the cost of its miss.
         """
-        from scipy.optimize import Bounds, LinearConstraint, milp
-
         pool, free = self.pool, self.most > 0
         centre = np.minimum(self.target / pool.step, self.most).round()
         origin, size = self.sizes(centre), int(free.sum())

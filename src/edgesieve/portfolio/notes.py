@@ -7,7 +7,7 @@ import polars as pl
 
 from edgesieve.arrays import Floats
 from edgesieve.portfolio.candidates import Candidates
-from edgesieve.portfolio.mandate import BASKETS
+from edgesieve.portfolio.constraints import BASKETS
 from edgesieve.portfolio.mix import clashes
 from edgesieve.portfolio.search import Plan, Search, capital_to_fit
 from edgesieve.portfolio.statement import Blocked, Sizing
@@ -19,14 +19,14 @@ from edgesieve.universe import Finding
 
 def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
     """What got nothing, although it is in the best mix or was next in line."""
-    candidates, first, mandate = search.candidates, search.first, search.mandate
+    candidates, first, constraints = search.candidates, search.first, search.constraints
     wanted = np.zeros(len(sizes), bool)
     if (sizes[search.best.members] == 0).any():
-        wanted[search.best.members] = search.appetite(search.best) > 0
-    wanted[first.pool.places[first.free]] |= first.appetite > 0
-    last = np.flatnonzero((sizes > 0) & ~mandate.forced).max(initial=0)
+        wanted[search.best.members] = search.deployed_fraction(search.best) > 0
+    wanted[first.pool.places[first.free]] |= first.deployable > 0
+    last = np.flatnonzero((sizes > 0) & ~constraints.forced).max(initial=0)
     wanted[:last] |= (first.allowed & ~plan.allowed)[:last]
-    places = np.flatnonzero(wanted & (sizes == 0) & ~mandate.forced)
+    places = np.flatnonzero(wanted & (sizes == 0) & ~constraints.forced)
     names = candidates.table["strategy"]
     return tuple(
         Blocked(names[place], *_obstacle(search, plan, place)) for place in places.tolist()
@@ -34,22 +34,25 @@ def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
 
 
 def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None]:
-    mandate, first, table = search.mandate, search.first, search.candidates.table
+    constraints, first, table = search.constraints, search.first, search.candidates.table
     if search.slots and not first.allowed[place]:
-        rivals = clashes(search.candidates, mandate.limits.max_correlation)[place] & mandate.forced
+        rivals = (
+            clashes(search.candidates, constraints.limits.max_correlation)[place]
+            & constraints.forced
+        )
         if rivals.any():
             return f"it is too like {table['strategy'][int(rivals.argmax())]}, which is kept", None
         return "the roster gives no margin for it, which max_margin needs", None
-    if mandate.cap[place] < mandate.step[place]:
+    if constraints.cap[place] < constraints.step[place]:
         return "its cap is less than its step", None
     if not search.slots or (place not in first.pool.places and plan.allowed[place]):
         return "pinned or frozen holdings take its place", None
     rows = np.flatnonzero(first.pool.places == place)
     if full := _full_basket(plan, place):
         return full, None
-    if mandate.terms != "contracts":
+    if constraints.terms != "contracts":
         return "the limits leave no room for it", None
-    step = mandate.step[place]
+    step = constraints.step[place]
     why = f"its smallest size, {step:g}, is too large for its share"
     if not len(rows):
         return why, None
@@ -60,7 +63,7 @@ def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None
 
 def _full_basket(plan: Plan, place: int) -> str | None:
     pool, baskets = plan.pool, plan.pool.baskets
-    load = baskets.members @ pool.weights(plan.targets.capped, plan.appetite)
+    load = baskets.members @ pool.weights(plan.targets.capped, plan.deployable)
     for (setting, label), used, cap in zip(baskets.names, load, baskets.caps, strict=True):
         if setting != "max_weight" and pool.labels[setting][place] == label and used > 0.95 * cap:
             return f"its {BASKETS[setting]}, {label}, is at {setting}"

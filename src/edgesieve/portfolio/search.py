@@ -8,8 +8,8 @@ import numpy as np
 
 from edgesieve.arrays import Bools, Floats
 from edgesieve.portfolio.candidates import Candidates
+from edgesieve.portfolio.constraints import TOLERANCE, Constraints
 from edgesieve.portfolio.contracts import Rounding
-from edgesieve.portfolio.mandate import TOLERANCE, Mandate
 from edgesieve.portfolio.mix import Mix, best_mix, clashes
 from edgesieve.portfolio.targets import Targets, aim, hold_weights, in_band
 
@@ -25,9 +25,9 @@ class Plan:
     """A choice of strategies. The arrays have a value for each one in the pool."""
 
     allowed: Bools  # the candidates from which it was made
-    pool: Mandate  # the mix's members, and every forced holding
+    pool: Constraints  # the mix's members, and every forced holding
     shares: Floats  # of the mix
-    appetite: float
+    deployable: float
     targets: Targets
     sizes: Floats
 
@@ -36,7 +36,7 @@ class Plan:
         return (self.shares > 0) & ~self.pool.forced
 
 
-def mix_of(pool: Mandate, sizes: Floats) -> Mix:
+def mix_of(pool: Constraints, sizes: Floats) -> Mix:
     held, risk = sizes > 0, pool.shares(sizes)
     shares = sizes / (sizes.sum() or 1.0) if pool.terms == "capital" else risk
     return Mix(pool.places[held], risk[held], shares[held])
@@ -47,15 +47,22 @@ class Search:
     plan that keeps the limits."""
 
     def __init__(
-        self, candidates: Candidates, mandate: Mandate, appetite: Callable[[Mix], float]
+        self,
+        candidates: Candidates,
+        constraints: Constraints,
+        deployed_fraction: Callable[[Mix], float],
     ) -> None:
-        self.candidates, self.mandate, self.appetite = candidates, mandate, appetite
-        limits, forced = mandate.limits, mandate.forced
+        self.candidates, self.constraints, self.deployed_fraction = (
+            candidates,
+            constraints,
+            deployed_fraction,
+        )
+        limits, forced = constraints.limits, constraints.forced
         self.slots = max(limits.max_positions - int(forced.sum()), 0)
         allowed = candidates.eligible & (forced | (self.slots > 0))
         if forced.any():
             allowed &= forced | ~clashes(candidates, limits.max_correlation)[forced].any(0)
-        if limits.max_margin and mandate.terms == "contracts":
+        if limits.max_margin and constraints.terms == "contracts":
             allowed &= candidates.table["margin"].is_not_null().to_numpy()
         self.best = best_mix(candidates, limits)
         unhindered = not forced.any() and np.array_equal(allowed, candidates.eligible)
@@ -64,7 +71,7 @@ class Search:
         )
 
     def run(self) -> Plan:
-        if not self.first.appetite or not self.first.free.any():
+        if not self.first.deployable or not self.first.free.any():
             return self.first
         plans: list[Plan] = []
         slots = self.slots
@@ -78,10 +85,10 @@ class Search:
 
     def _plan(self, allowed: Bools, slots: int) -> Plan:
         """A forced holding may be in the mix, where it counts as evidence but takes no slot."""
-        forced = self.mandate.forced
+        forced = self.constraints.forced
         positions = slots + int((allowed & forced & self.candidates.credible).sum())
         while True:
-            limits = self.mandate.limits.model_copy(update={"max_positions": max(positions, 1)})
+            limits = self.constraints.limits.model_copy(update={"max_positions": max(positions, 1)})
             mix = best_mix(self.candidates, limits, allowed)
             if (excess := int((~forced[mix.members]).sum()) - slots) <= 0:
                 return self._aim(mix, allowed)
@@ -90,19 +97,22 @@ class Search:
     def _aim(self, mix: Mix, allowed: Bools) -> Plan:
         shares = np.zeros(len(allowed))
         shares[mix.members] = mix.shares
-        places = np.flatnonzero(self.mandate.forced | (shares > 0))
-        pool, appetite = self.mandate.take(places), self.appetite(mix) if len(mix.members) else 0.0
-        targets = aim(pool, shares[places], appetite)
-        return Plan(allowed, pool, shares[places], appetite, targets, targets.sizes)
+        places = np.flatnonzero(self.constraints.forced | (shares > 0))
+        pool, deployable = (
+            self.constraints.take(places),
+            self.deployed_fraction(mix) if len(mix.members) else 0.0,
+        )
+        targets = aim(pool, shares[places], deployable)
+        return Plan(allowed, pool, shares[places], deployable, targets, targets.sizes)
 
     def _utility(self, plan: Plan) -> float:
         """Expected profit less the charge for variance that makes the first mix the right size."""
         first, pool = self.first, plan.pool
-        profit = first.targets.ideal @ (first.pool.risk * first.pool.worth)
+        profit = first.targets.ideal @ (first.pool.risk * first.pool.conviction)
         aversion = profit / first.pool.volatility(first.targets.ideal) ** 2
-        worth = pool.worth * (1 + pool.limits.head_start * (pool.held > 0))
+        conviction = pool.conviction * (1 + pool.limits.head_start * (pool.held > 0))
         return float(
-            plan.sizes @ (pool.risk * worth) - aversion * pool.volatility(plan.sizes) ** 2 / 2
+            plan.sizes @ (pool.risk * conviction) - aversion * pool.volatility(plan.sizes) ** 2 / 2
         )
 
     def _spread(self, plan: Plan, slots: int) -> Plan:
@@ -114,7 +124,7 @@ class Search:
                 break
             others = [
                 self._plan(plan.allowed & ~self._crowd(plan, labels, squeezed), slots)
-                for setting, labels in self.mandate.labels.items()
+                for setting, labels in self.constraints.labels.items()
                 if setting != "max_weight"
             ]
             other = max(others, key=self._utility, default=plan)
@@ -130,7 +140,7 @@ class Search:
         crowd[:last] = False
         crowd[plan.pool.places[plan.free]] = False
         crowd[[last, *plan.pool.places[squeezed & (plan.targets.capped <= 0)]]] = True
-        return np.asarray(crowd & ~self.mandate.forced)
+        return np.asarray(crowd & ~self.constraints.forced)
 
     def _fit(self, plan: Plan, slots: int) -> list[Plan]:
         """Sized plans, each without the contracts that were too large for the one before."""
@@ -147,11 +157,11 @@ class Search:
 
     def _too_large(self, plan: Plan) -> Bools:
         """Members whose target is under half a step, and outsiders that plainly would be so too."""
-        pool, everyone, targets = plan.pool, self.mandate, plan.targets
+        pool, everyone, targets = plan.pool, self.constraints, plan.targets
         blocked = np.zeros(len(everyone.places), bool)
         small = (targets.sizes < SQUEEZED * pool.step) & ~in_band(pool, targets.sizes)
         small = plan.free & (small | (pool.cap < pool.step))
-        if not (plan.appetite and small.any()):
+        if not (plan.deployable and small.any()):
             return blocked
         largest = (targets.ideal * pool.risk).max()
         blocked = (SQUEEZED * everyone.step * everyone.risk > largest) & (everyone.held == 0)
@@ -165,21 +175,24 @@ class Search:
 
     def _sized(self, plan: Plan) -> Plan:
         """Limits and rounding change the mix, so the evidence is weighed again on the result."""
-        pool, appetite = plan.pool, plan.appetite
+        pool, deployable = plan.pool, plan.deployable
         for _ in range(MOST_RESIZINGS):
-            targets = aim(pool, plan.shares, appetite)
+            targets = aim(pool, plan.shares, deployable)
             if pool.terms == "contracts":
-                sizes = Rounding(pool, targets.sizes, appetite).solve()
+                sizes = Rounding(pool, targets.sizes, deployable).solve()
                 used = pool.volatility(sizes) / pool.budget
             else:
-                sizes = hold_weights(pool, targets, appetite)
+                sizes = hold_weights(pool, targets, deployable)
                 used = sizes.sum()
-            plan = replace(plan, appetite=appetite, targets=targets, sizes=sizes)
+            plan = replace(plan, deployable=deployable, targets=targets, sizes=sizes)
             if not (sizes * plan.free).any():
                 return plan
-            appetite = self.appetite(mix_of(pool, sizes * (plan.shares > 0)))
-            if appetite and used <= appetite + EVIDENCE_SLACK:
-                return replace(plan, appetite=min(plan.appetite, max(appetite, used)))
+            deployable = self.deployed_fraction(mix_of(pool, sizes * (plan.shares > 0)))
+            if deployable and used <= deployable + EVIDENCE_SLACK:
+                return replace(
+                    plan,
+                    deployable=min(plan.deployable, max(deployable, used)),
+                )
         return replace(plan, sizes=pool.fixed)
 
 
@@ -187,14 +200,14 @@ def capital_to_fit(plan: Plan, row: int) -> float | None:
     """A round capital at which a member's target is a whole step and the solver gives it one."""
     pool, capital = plan.pool, plan.pool.limits.capital or 0.0
 
-    def at(money: float) -> tuple[Mandate, Floats]:
+    def at(money: float) -> tuple[Constraints, Floats]:
         richer = replace(pool, limits=pool.limits.model_copy(update={"capital": money}))
-        return richer, aim(richer, plan.shares, plan.appetite).sizes
+        return richer, aim(richer, plan.shares, plan.deployable).sizes
 
     rungs = [rung * 10.0**power for power in range(16) for rung in ROUND_SUMS]
     rungs = rungs[bisect_right(rungs, capital) :]
     enough = bisect_left(rungs, True, key=lambda money: at(money)[1][row] >= pool.step[row])
     for money in rungs[enough : enough + MOST_RESIZINGS]:
-        if Rounding(*at(money), plan.appetite).solve()[row]:
+        if Rounding(*at(money), plan.deployable).solve()[row]:
             return round(money)
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesieve.arrays import Floats
-from edgesieve.portfolio.mandate import Mandate, Terms
+from edgesieve.portfolio.constraints import Constraints, Terms
 from edgesieve.portfolio.search import Plan
 from edgesieve.text import number, percent
 
@@ -122,7 +122,7 @@ def usages(plan: Plan, weights: Floats) -> tuple[Usage, ...]:
         pair = pool.places[list(np.unravel_index(alike.argmax(), alike.shape))]
         subject = " and ".join(str(names[place]) for place in pair)
         add("max_correlation", subject, alike.max(), limits.max_correlation)
-    baskets, planned = pool.baskets, pool.weights(plan.targets.capped, plan.appetite)
+    baskets, planned = pool.baskets, pool.weights(plan.targets.capped, plan.deployable)
     load, wanted = baskets.members @ weights, baskets.members @ planned
     shown = set()
     for row in np.argsort(-load.round(9), kind="stable"):
@@ -142,12 +142,12 @@ def _totals(plan: Plan, weights: Floats) -> list[tuple[str, None, float, float, 
     pool, sizes, targets = plan.pool, plan.sizes, plan.targets
     capital = pool.limits.capital if pool.terms == "contracts" else None
     totals, money = [], capital or 1.0
-    if pool.terms == "capital" and (plan.appetite < 1 or sizes.sum() > 1 + 1e-8):
-        totals.append(("evidence", None, sizes.sum(), plan.appetite, False))
+    if pool.terms == "capital" and (plan.deployable < 1 or sizes.sum() > 1 + 1e-8):
+        totals.append(("evidence", None, sizes.sum(), plan.deployable, False))
     if np.isfinite(pool.budget):
         ceiling = targets.ceiling
         if capital:
-            ceiling = min(weights.sum() or 1.0, plan.appetite) * pool.budget
+            ceiling = min(weights.sum() or 1.0, plan.deployable) * pool.budget
         cut = pool.volatility(targets.sizes) >= FULL * targets.ceiling > 0
         totals.append(
             ("target_volatility", None, pool.volatility(sizes) / money, ceiling / money, cut)
@@ -159,7 +159,7 @@ def _totals(plan: Plan, weights: Floats) -> list[tuple[str, None, float, float, 
     return totals
 
 
-def scenarios(pool: Mandate, sizes: Floats, margin: float | None) -> tuple[Scenario, ...]:
+def scenarios(pool: Constraints, sizes: Floats, margin: float | None) -> tuple[Scenario, ...]:
     """Margin gets no credit for offsets, so stress raises it only by shrinking the capital."""
     if not sizes.any():
         return ()
@@ -183,12 +183,12 @@ def scenarios(pool: Mandate, sizes: Floats, margin: float | None) -> tuple[Scena
     return tuple(found)
 
 
-def turnover(mandate: Mandate, sizes: Floats) -> float | None:
+def turnover(constraints: Constraints, sizes: Floats) -> float | None:
     """One way: the larger of what is bought and what is sold, since cash is a position too."""
-    if mandate.terms == "risk":
+    if constraints.terms == "risk":
         return None
-    change = sizes - mandate.held
-    if mandate.terms == "contracts":
-        whole = float(max(mandate.risk @ sizes, mandate.risk @ mandate.held))
-        change = change * mandate.risk / (whole or 1.0)
+    change = sizes - constraints.held
+    if constraints.terms == "contracts":
+        whole = float(max(constraints.risk @ sizes, constraints.risk @ constraints.held))
+        change = change * constraints.risk / (whole or 1.0)
     return round(float(np.abs(change).sum() + abs(change.sum())) / 2, 12)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesieve.arrays import Bools, Floats
-from edgesieve.portfolio.mandate import TOLERANCE, Mandate
+from edgesieve.portfolio.constraints import TOLERANCE, Constraints
 
 MOST_GROWTH = 2.0  # what a cap frees goes to the others, up to this multiple of their own share
 
@@ -18,12 +18,12 @@ class Targets:
     ceiling: float  # on volatility
 
 
-def aim(pool: Mandate, shares: Floats, appetite: float) -> Targets:
-    """`shares` is the mix, zero for forced holdings outside it; `appetite` caps deployment."""
+def aim(pool: Constraints, shares: Floats, deployable: float) -> Targets:
+    """`shares` is the mix, zero for forced holdings outside it; `deployable` caps deployment."""
     scale = _size_per_weight(pool, shares)
-    ideal = shares * min(appetite, pool.limits.max_weight / (shares.max(initial=0.0) or 1.0))
+    ideal = shares * min(deployable, pool.limits.max_weight / (shares.max(initial=0.0) or 1.0))
     fixed = pool.fixed / scale
-    total = min(appetite, ideal[~pool.forced].sum() + np.maximum(fixed, ideal)[pool.forced].sum())
+    total = min(deployable, ideal[~pool.forced].sum() + np.maximum(fixed, ideal)[pool.forced].sum())
 
     def filled(cap: Floats) -> tuple[Floats, Floats]:
         most = np.minimum(cap / scale, MOST_GROWTH * ideal)
@@ -31,7 +31,7 @@ def aim(pool: Mandate, shares: Floats, appetite: float) -> Targets:
         return weights, np.where(pool.forced, pool.fixed, np.minimum(weights * scale, cap))
 
     weights, capped = filled(pool.cap)
-    deployed = min(weights.sum(), appetite) if (weights > fixed).any() else appetite
+    deployed = min(weights.sum(), deployable) if (weights > fixed).any() else deployable
     ceiling = deployed * pool.budget if np.isfinite(pool.budget) else np.inf
     sizes = shrink(pool, pool.fixed, capped, ceiling)
     kept, wanted = (sizes - pool.fixed).sum(), (capped - pool.fixed).sum()
@@ -42,7 +42,7 @@ def aim(pool: Mandate, shares: Floats, appetite: float) -> Targets:
     return Targets(ideal * scale, capped, sizes, ceiling)
 
 
-def _size_per_weight(pool: Mandate, shares: Floats) -> Floats:
+def _size_per_weight(pool: Constraints, shares: Floats) -> Floats:
     """Contracts for a weight of one, such that the whole pool at full weight uses the budget."""
     if pool.terms != "contracts" or not len(shares):
         return np.ones(len(shares))
@@ -50,7 +50,7 @@ def _size_per_weight(pool: Mandate, shares: Floats) -> Floats:
     return pool.budget / pool.volatility(whole / pool.risk) / pool.risk
 
 
-def fill(pool: Mandate, start: Floats, direction: Floats, most: Floats, total: float) -> Floats:
+def fill(pool: Constraints, start: Floats, direction: Floats, most: Floats, total: float) -> Floats:
     """Raise weights in proportion; each stops at its `most`, or when one of its baskets is full.
 
     This makes the smallest ratio of weight to `direction` as large as it can be, then the next
@@ -68,7 +68,7 @@ def fill(pool: Mandate, start: Floats, direction: Floats, most: Floats, total: f
         weights = weights + direction * (room[pace > 0] / pace[pace > 0]).min()
 
 
-def shrink(pool: Mandate, base: Floats, sizes: Floats, ceiling: float) -> Floats:
+def shrink(pool: Constraints, base: Floats, sizes: Floats, ceiling: float) -> Floats:
     """Scale down what `sizes` adds to `base` until volatility and margin are within limits."""
     added, factor = sizes - base, 1.0
     if not added.any() or pool.volatility(base) > ceiling:
@@ -84,7 +84,7 @@ def shrink(pool: Mandate, base: Floats, sizes: Floats, ceiling: float) -> Floats
     return sizes if factor >= 1 else base + factor * added
 
 
-def in_band(pool: Mandate, target: Floats) -> Bools:
+def in_band(pool: Constraints, target: Floats) -> Bools:
     """The holdings that are close enough to leave alone. Over half a step stops a see-saw."""
     band = pool.limits.band
     close = np.abs(pool.held - target) <= np.maximum(band * target, (0.5 + band) * pool.step)
@@ -94,7 +94,7 @@ def in_band(pool: Mandate, target: Floats) -> Bools:
     return np.asarray((band > 0) & close & legal & (pool.held > 0) & (target > 0))
 
 
-def hold_weights(pool: Mandate, targets: Targets, appetite: float) -> Floats:
+def hold_weights(pool: Constraints, targets: Targets, deployable: float) -> Floats:
     """Keep the weights that are in the band, as far as the limits allow, and move the others."""
     target = targets.sizes
     kept = in_band(pool, target)
@@ -104,7 +104,7 @@ def hold_weights(pool: Mandate, targets: Targets, appetite: float) -> Floats:
         least = base + (1 - pool.limits.band / 2) * moving
         over = pool.baskets.members @ least > pool.baskets.caps + TOLERANCE
         culprits = kept & pool.baskets.members[over].any(0)
-        if least.sum() > appetite + 1e-12 or pool.volatility(least) > targets.ceiling + TOLERANCE:
+        if least.sum() > deployable + 1e-12 or pool.volatility(least) > targets.ceiling + TOLERANCE:
             culprits = kept
         if not culprits.any():
             most = np.minimum((1 + pool.limits.band / 2) * moving, pool.cap)

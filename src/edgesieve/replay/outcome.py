@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from edgesieve.arrays import Dates, Floats
-from edgesieve.audit.steadiness import Steadiness
+from edgesieve.audit.parameter_stability import ParameterStability
+from edgesieve.forecast.predictive import INTERVAL
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
-from edgesieve.stats.forward import INTERVAL
 from edgesieve.stats.sharpe import sharpe_variance
 from edgesieve.text import count, number
 
@@ -79,7 +79,7 @@ class Replay:
     steps: tuple[Step, ...]
     rules: dict[str, Performance]
     settings: Settings
-    parameters: tuple[Steadiness, ...] = ()  # where the roster gives variants' parameters
+    parameters: tuple[ParameterStability, ...] = ()  # where the roster gives variants' parameters
 
     @property
     def calibration(self) -> dict[str, float]:

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Floats
-from edgesieve.audit.steadiness import steadiness
+from edgesieve import pipeline
+from edgesieve.api.inputs import open_inputs
+from edgesieve.arrays import Floats, spans
+from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
-from edgesieve.evidence import NothingToScore
+from edgesieve.ingest.trials import count_trials
 from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book, rule_weights
 from edgesieve.result import Selection
-from edgesieve.selection import open_inputs, select_from
+from edgesieve.scoring.screen import NothingToScore
 from edgesieve.settings import Settings
-from edgesieve.trials import count_trials
-from edgesieve.universe import Universe, is_stale, spans
+from edgesieve.universe import Universe, is_stale
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
             "a longer `replay_window` or a later `replay_start`."
         )
     rules = {rule: book.performance() for rule, book in books.items()}
-    parameters = steadiness(universe, {step.as_of: step.mix for step in steps})
+    parameters = parameter_stability(universe, {step.as_of: step.mix for step in steps})
     return Replay(np.concatenate(periods), tuple(steps), rules, settings, parameters)
 
 
@@ -135,7 +136,7 @@ def _decide(
     )
     settings = settings.model_copy(update={"as_of": cut})
     try:
-        return select_from(then, settings, count_trials(then, settings))
+        return pipeline.select(pipeline.admit(then, count_trials(then, settings), settings))[0]
     except NothingToScore:
         return None
 

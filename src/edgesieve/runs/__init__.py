@@ -1,1 +1,1 @@
-"""Run folders, their history and their delivery."""
+"""Run folders and their history."""

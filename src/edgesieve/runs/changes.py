@@ -10,7 +10,7 @@ import polars as pl
 from edgesieve.result import plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.folder import Run
-from edgesieve.runs.rewritten import Rewrite, rewrites
+from edgesieve.runs.restatements import Rewrite, rewrites
 from edgesieve.settings.reading import Format
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import Universe

@@ -158,7 +158,7 @@ def locked(out: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        logger.warning("Waiting for another run in %s to finish", out)
+        logger.warning("TrackRecords for another run in %s to finish", out)
         lock.acquire()
     try:
         yield

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from edgesieve.result import plain
-from edgesieve.runs.aftermath import Breach, Outcome, breaches, outcome
 from edgesieve.runs.changes import Changes, compare
 from edgesieve.runs.folder import DAMAGE, Run
-from edgesieve.runs.intake import Intake
+from edgesieve.runs.load import Intake
+from edgesieve.runs.realised import Breach, Outcome, breaches, outcome
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import is_stale
 
@@ -64,7 +64,7 @@ class History:
 
 def look_back(intake: Intake, run: Run) -> History:
     """`run` is this run, as far as it is written. A damaged earlier run does not stop it."""
-    universe, changes, notices = intake.prepared.universe, None, []
+    universe, changes, notices = intake.inputs.universe, None, []
     if previous := intake.previous:
         with _reading(previous):
             changes = compare(previous, run, universe)

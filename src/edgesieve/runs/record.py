@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from edgesieve import __version__
+from edgesieve.forecast.predictive import cone
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import sha256, write_json, write_parquet
 from edgesieve.runs.folder import FORMAT, MANIFEST, RESULT, SCORES, Run, new_id, publish
-from edgesieve.runs.intake import Intake
-from edgesieve.sheets import write_csv
-from edgesieve.stats.forward import cone
+from edgesieve.runs.load import Intake
+from edgesieve.schemas.sheets import write_csv
 
 LIBRARIES = ("numpy", "scipy", "polars", "pandera", "prefect", "matplotlib", "weasyprint")
 WEIGHT_COLUMNS = ("strategy", "tier", "weight", "units", "amount", "reason")
@@ -30,8 +30,8 @@ UNRECORDED_SETTINGS = {"email", "schedule", "out", "dask"}
 
 def draft(intake: Intake, selection: Selection, folder: Path) -> Run:
     """Write the result and the parsed data, and return the run as far as it is known."""
-    universe, settings = intake.prepared.universe, intake.settings
-    trials = intake.prepared.field.trials
+    universe, settings = intake.inputs.universe, intake.settings
+    trials = intake.inputs.trials
     fingerprints = snapshot.save(universe, trials, folder, intake.previous)
     result = selection.to_dict()
     write_json(folder / RESULT, result)

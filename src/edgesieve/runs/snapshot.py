@@ -16,10 +16,10 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Dates, Floats
+from edgesieve.ingest.trials import Trials
 from edgesieve.runs.files import read_json, sha256, write_json, write_parquet
 from edgesieve.runs.folder import Run
 from edgesieve.schemas.roster import plain_roster
-from edgesieve.trials import Trials
 from edgesieve.universe import Finding, Source, Universe
 
 DESCRIPTION, ROSTER = "data/universe.json", "data/roster.parquet"

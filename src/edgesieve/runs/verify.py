@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from edgesieve import __version__
+from edgesieve import __version__, pipeline
 from edgesieve.errors import InputError
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import read_json
 from edgesieve.runs.folder import MANIFEST, RESULT, Run
 from edgesieve.runs.record import summarise
-from edgesieve.selection import select_from
 from edgesieve.settings import Settings, load_settings
 from edgesieve.text import count, listing
 
@@ -60,7 +59,7 @@ def verify(run: Run) -> Verification:
     stored = run.manifest["settings"]
     try:
         settings = load_settings(**{k: v for k, v in stored.items() if k in Settings.model_fields})
-        selection = select_from(universe, settings, trials)
+        selection, _ = pipeline.select(pipeline.admit(universe, trials, settings))
     except InputError as error:
         return Verification(run, [], [f"It cannot be recomputed: {error}"])
     result = selection.to_dict()

@@ -24,7 +24,9 @@ class Method(Group):
     samples: int = Field(
         default=1000, ge=100, le=MAX_SAMPLES, description="the number of bootstrap samples"
     )
-    audit: bool = Field(default=True, description="include the research audit in a run")
+    audit: bool | None = Field(
+        default=None, description="include the research audit; if not set, only a run's report does"
+    )
 
     @field_validator("trials", mode="before")
     @classmethod

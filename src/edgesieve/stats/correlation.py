@@ -1,4 +1,4 @@
-"""Correlations of ragged records, and what can be believed of them."""
+"""Correlations of ragged records."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,20 +7,8 @@ import numpy as np
 
 from edgesieve.arrays import Floats
 from edgesieve.stats.describe import centre, column_dot, unit_columns
-from edgesieve.stats.guards import shrink
 
 MIN_OVERLAP = 6  # periods; a correlation from fewer is not reported at all
-UNKNOWN_CORRELATION = 0.3  # the least that is assumed of a pair that was never seen together
-OVERLAP_TO_TRUST = 6  # periods at which that assumption and the data count equally
-
-
-@dataclass(frozen=True)
-class Correlations:
-    """Strategies x strategies."""
-
-    sample: Floats  # on each pair's common periods; NaN where there are too few
-    shrunk: Floats  # positive definite
-    overlap: Floats
 
 
 @np.errstate(invalid="ignore", divide="ignore")
@@ -39,22 +27,6 @@ def pairwise(left: Floats, right: Floats) -> tuple[Floats, Floats]:
         correlation = (x.T @ y - sum_x * sum_y / overlap) / np.sqrt(spreads)
         correlation[~(spreads > 1e-12 * squares_x * squares_y)] = np.nan
     return np.where(overlap >= MIN_OVERLAP, np.clip(correlation, -1, 1), np.nan), overlap
-
-
-def correlations(values: Floats) -> Correlations:
-    """Each pair is shrunk toward the mean pair, the further the less the two overlap."""
-    sample, overlap = pairwise(values, values)
-    np.fill_diagonal(sample, 1.0)
-    known = ~np.isnan(sample) & ~np.eye(len(sample), dtype=bool)
-    mean = float(np.average(sample[known], weights=overlap[known])) if known.any() else 0.0
-    estimate = np.full_like(sample, mean)
-    if known.any():
-        fisher = np.arctanh(np.clip(np.append(sample[known], mean), -0.9999, 0.9999))
-        estimate[known] = np.tanh(shrink(fisher[:-1], 1 / (overlap[known] - 3), fisher[-1]))
-    doubt = 1 / (1 + (np.where(known, overlap, 0) / OVERLAP_TO_TRUST) ** 2)
-    estimate += doubt * np.maximum(max(mean, UNKNOWN_CORRELATION) - estimate, 0.0)
-    np.fill_diagonal(estimate, 1.0)
-    return Correlations(sample, positive_definite(estimate), overlap)
 
 
 def positive_definite(correlation: Floats) -> Floats:

@@ -1,23 +1,10 @@
 """The Deflated Sharpe Ratio (Bailey and Lopez de Prado 2014). Ratios are per period."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from edgesieve.arrays import Floats
-from edgesieve.stats.guards import Estimates
 from edgesieve.stats.sharpe import Values, psr
-
-
-@dataclass(frozen=True)
-class Deflation:
-    """One value for each strategy."""
-
-    psr: Floats  # against a Sharpe ratio of zero
-    dsr: Floats
-    margin: Floats  # standard errors above the benchmark; orders DSRs that round to 0 or 1
-    benchmark: Floats  # the best Sharpe ratio to expect from as many trials without skill
 
 
 def expected_max(trials: Values) -> Floats:
@@ -52,13 +39,3 @@ def dsr(
     """
     variance = 1 / np.asarray(observations) if trial_variance is None else trial_variance
     return psr(sharpe, observations, np.sqrt(variance) * expected_max(trials), skew, kurtosis)
-
-
-def deflate(estimates: Estimates, trials: float, trial_variance: float = 0.0) -> Deflation:
-    """The DSR with guarded errors, and a trial variance never below the no-skill one.
-
-    Survivors resemble each other, so their own variance would set the bar far too low.
-    """
-    benchmark = np.maximum(estimates.null_error, np.sqrt(trial_variance)) * expected_max(trials)
-    margin = (estimates.sharpe - benchmark) / estimates.error
-    return Deflation(ndtr(estimates.sharpe / estimates.error), ndtr(margin), margin, benchmark)

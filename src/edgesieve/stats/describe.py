@@ -5,9 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgesieve.arrays import Bools, Floats, Ints
+from edgesieve.arrays import Bools, Floats, Ints, spans
 from edgesieve.stats.parallel import Panel, as_panel
-from edgesieve.universe import spans
 
 # A deviation this small beside the mean is rounding error in a constant.
 NO_VARIANCE = 1e-7

@@ -24,8 +24,9 @@ from edgesieve.arrays import Floats, Ints
 from edgesieve.errors import InputError
 from edgesieve.stats.bootstrap import Resamples, resample
 from edgesieve.stats.describe import NO_VARIANCE, centre, column_dot, moments
-from edgesieve.stats.guards import guarded_estimates
 from edgesieve.stats.parallel import CHUNK, Panel, Result, as_panel
+from edgesieve.stats.sharpe import sharpe_variance
+from edgesieve.stats.shrinkage import pooled_autocorrelation
 
 MIN_OBSERVATIONS = 12
 MAX_CELLS = 250_000_000  # samples x strategies
@@ -99,8 +100,8 @@ def snooping_tests(
             f"No strategy has {MIN_OBSERVATIONS} observations that vary against the benchmark. "
             "Give longer records."
         )
-    guarded = guarded_estimates(moments(panel).take(tested))
-    least_error = guarded.null_error * np.sqrt(guarded.observations)
+    autocorrelation = pooled_autocorrelation(moments(panel).take(tested))
+    least_error = np.sqrt(sharpe_variance(0.0, autocorrelation=autocorrelation))
     for observed in (scaled_mean, t_ratio):
         observed[tested] *= np.minimum(error[tested] / least_error, 1.0)
     white, *hansen = np.max([part.maxima for part in parts], axis=0)

@@ -9,13 +9,13 @@ import polars as pl
 from edgesieve.arrays import Bools, Dates, Floats
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.cells import Cells, long_block, wide_block
-from edgesieve.ingest.dates import parse_dates
+from edgesieve.ingest.formats.table import Table, from_rows
 from edgesieve.ingest.grid import Grid
-from edgesieve.ingest.numbers import Numbers, currency_code, parse_numbers
-from edgesieve.ingest.table import Table, from_rows
-from edgesieve.ingest.trade_lists import note_open, note_quantities
-from edgesieve.ingest.words import TOTALS, key
+from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
+from edgesieve.ingest.layouts.trade_lists import note_open, note_quantities
+from edgesieve.ingest.parsing.dates import parse_dates
+from edgesieve.ingest.parsing.numbers import Numbers, currency_code, parse_numbers
+from edgesieve.ingest.parsing.words import TOTALS, key
 from edgesieve.settings.reading import Reading
 from edgesieve.text import number
 

@@ -8,7 +8,7 @@ import re
 
 from edgesieve.errors import InputError
 from edgesieve.ingest.grid import Grid, Rows
-from edgesieve.ingest.numbers import CODES
+from edgesieve.ingest.parsing.numbers import CODES
 from edgesieve.ingest.platforms.export import beside
 
 STAMP = re.compile(r"\d{4}[.-]\d\d[.-]\d\d \d\d:\d\d(:\d\d)?")

@@ -1,10 +1,10 @@
 """MetaTrader 4's tester report and account statement."""
 
+from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms import metatrader
 from edgesieve.ingest.platforms.export import Export, beside
 from edgesieve.ingest.platforms.metatrader import AMOUNT, STAMP
-from edgesieve.ingest.table import from_rows
 from edgesieve.settings.reading import Reading
 
 _PLATFORM = "MetaTrader 4"

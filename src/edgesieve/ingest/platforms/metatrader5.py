@@ -9,11 +9,11 @@ import re
 import numpy as np
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms import metatrader
 from edgesieve.ingest.platforms.export import Export
 from edgesieve.ingest.platforms.metatrader import AMOUNT, STAMP, amount
-from edgesieve.ingest.table import from_rows
 from edgesieve.settings.reading import Reading
 
 _FIRST_AMOUNT = 8

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.grid import Grid
-from edgesieve.ingest.numbers import parse_numbers
+from edgesieve.ingest.parsing.numbers import parse_numbers
 from edgesieve.ingest.platforms.export import Export, header_row, rows_below
-from edgesieve.ingest.table import Table
 from edgesieve.settings.reading import Reading
 
 # Each column's English headers, and its place in the default grid for other languages.

@@ -4,10 +4,10 @@ A trade takes two rows: the net profit is on the entry row, and the running tota
 """
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
+from edgesieve.ingest.parsing.words import key
 from edgesieve.ingest.platforms.export import Export, beside
-from edgesieve.ingest.table import from_rows
-from edgesieve.ingest.words import key
 from edgesieve.settings.reading import Reading
 
 _DATE, _SIGNAL = 2, 3

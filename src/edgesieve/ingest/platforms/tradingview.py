@@ -11,12 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from edgesieve.ingest.dates import looks_like_date, parse_dates, readings
+from edgesieve.ingest.formats.table import Table, from_rows
 from edgesieve.ingest.grid import Grid
-from edgesieve.ingest.numbers import CODES
+from edgesieve.ingest.parsing.dates import looks_like_date, parse_dates, readings
+from edgesieve.ingest.parsing.numbers import CODES
+from edgesieve.ingest.parsing.words import key
 from edgesieve.ingest.platforms.export import Export, header_row, rows_below
-from edgesieve.ingest.table import Table, from_rows
-from edgesieve.ingest.words import key
 from edgesieve.settings.reading import Reading
 
 _OPEN = re.compile(

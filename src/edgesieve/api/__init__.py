@@ -1,0 +1,1 @@
+"""The Python interface: from the caller's frames and keywords to the pipeline."""

@@ -1,0 +1,191 @@
+"""From a table's dates and numbers to a validated block."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from edgesieve.arrays import Bools, Dates, Floats, Ints
+from edgesieve.errors import InputError
+from edgesieve.ingest.block import Block
+from edgesieve.ingest.faults import MOST_LINES, Faults, check_size, quote
+from edgesieve.ingest.formats.table import Table
+from edgesieve.ingest.normalise.profile import chunks
+from edgesieve.ingest.parsing.numbers import Numbers, as_text, parse_numbers
+from edgesieve.ingest.parsing.words import folded
+from edgesieve.schemas import LARGEST_VALUE
+from edgesieve.settings.reading import Reading
+from edgesieve.text import listing, printable
+
+_REMEDIES = {
+    ("strategy", "not_nullable"): "the strategy's name is blank. Fill it in.",
+    ("date", "not_nullable"): "{date_text} is not a date. Write it like 2024-01-31.",
+    ("value", "readable"): "{value_text} is not a number. Correct it, or leave the cell blank.",
+    ("value", "finite"): "the value is infinite. Correct it, or leave the cell blank.",
+    ("value", "plausible"): "{value_text} is too large to be a result. Correct it.",
+    ("copies", "once"): "duplicate date. Keep one row for each date, or set `layout` to trades "
+    "if each row is a trade.",
+}
+
+
+@dataclass
+class Cells:
+    """Rows of a table: each has a date, and a number in each of some columns."""
+
+    table: Table
+    settings: Reading
+    date_column: int
+    dates: Dates
+    columns: Sequence[int]
+
+    def numbers(self) -> Numbers:
+        """Rows x columns, column-major."""
+        table, values = self.table, self.table.floats(self.columns)
+        text = [i for i, column in enumerate(self.columns) if not table.numeric[column]]
+        shape = values.shape
+        if not text:
+            nowhere = np.broadcast_to(False, shape)
+            return Numbers(values, nowhere, nowhere)
+        flat = pl.concat(map(as_text, table.select([self.columns[i] for i in text])))
+        found = parse_numbers(flat, table.origin, self.settings, table.separator)
+        bad, percent = np.zeros(shape, bool, order="F"), np.zeros(shape, bool, order="F")
+        for whole, part in ((values, found.values), (bad, found.bad), (percent, found.percent)):
+            whole[:, text] = part.reshape((shape[0], len(text)), order="F")
+        return Numbers(values, bad, percent, found.currencies)
+
+    def validate(self, found: Numbers, names: Sequence[str] | pl.Series, copies: Ints) -> None:
+        """`names` are the columns' or, as a series, the rows'; `copies` counts each row's date.
+
+        Pandera would take far longer than the reading on a whole wide table, so it is given
+        the cells that a quick screen cannot clear.
+        """
+        by_row = isinstance(names, pl.Series)
+        odd_rows = np.isnat(self.dates) | (copies > 1)
+        if isinstance(names, pl.Series):
+            odd_rows |= names.is_null().to_numpy()
+        huge = any(_too_large(found.values[:, part]).any() for part in chunks(found.values))
+        if not (huge or odd_rows.any() or _any(found.bad)):
+            return
+        suspect = _too_large(found.values) | found.bad
+        suspect[odd_rows, np.argmax(~np.isnan(found.values[odd_rows]), axis=1)] = True
+        rows = np.flatnonzero(suspect.any(1))[: 2 * MOST_LINES]
+        places, columns = (index[: 4 * MOST_LINES] for index in np.nonzero(suspect[rows]))
+        rows = rows[places]
+        values = pl.Series(found.values[rows, columns])
+        frame = pl.DataFrame(
+            {
+                "strategy": pl.Series(names, dtype=pl.String).gather(rows if by_row else columns),
+                "date": self.dates[rows],
+                "value": values.scatter(np.flatnonzero(found.bad[rows, columns]), None),
+                "copies": copies[rows].astype(np.int64),
+            }
+        )
+        self._report(frame, rows.tolist(), columns.tolist())
+
+    def _report(self, frame: pl.DataFrame, rows: list[int], columns: list[int]) -> None:
+        from edgesieve.schemas.inputs import Observations, failures
+
+        faults = Faults()
+        for index, column, check in failures(Observations, frame):
+            row, (name, day, *_) = rows[index], frame.row(index)
+            problem = _REMEDIES[column, check].format(
+                date_text=quote(self.table[self.date_column][row] or ""),
+                value_text=quote(self.table[self.columns[columns[index]]][row] or ""),
+            )
+            if problem.startswith("''"):
+                problem = f"the {column} is blank. Fill it in, or remove the row."
+            place = [self.table.origin, f"row {self.table.rows[row]}", name, day]
+            faults.append(f"{', '.join(printable(str(p)) for p in place if p)}: {problem}")
+        faults.stop()
+
+
+def _too_large(values: Floats) -> Bools:
+    return (values > LARGEST_VALUE) | (values < -LARGEST_VALUE)
+
+
+def _any(marks: Bools) -> bool:
+    """Quick for a broadcast False, which has no strides."""
+    return bool(marks.strides[0] and marks.any())
+
+
+def wide_block(cells: Cells, found: Numbers, names: list[str], layout: str) -> Block:
+    """Each column is a strategy; `names` are sorted."""
+    dates, first, position, counts = np.unique(
+        cells.dates, return_index=True, return_inverse=True, return_counts=True
+    )
+    cells.validate(found, names, np.where(np.isnat(cells.dates), 1, counts[position]))
+    values = found.values
+    signed = _signed(cells, found)
+    if (np.diff(first) < 0).any():
+        for start in range(0, len(names), 256):
+            values[:, start : start + 256] = values[first, start : start + 256]
+    block = Block(cells.table.origin, layout, cells.settings, dates, names, values, signed=signed)
+    block.currencies = found.currencies
+    return block
+
+
+def long_block(
+    cells: Cells, found: Numbers, names: pl.Series, layout: str, counted: Bools | None = None
+) -> Block:
+    """Each row is one strategy's period or, if the layout is `trades`, one of its trades.
+
+    `counted` marks the trades where other rows are only charges.
+    """
+    is_trades = layout == "trades"
+    listed = sorted(names.drop_nulls().unique())
+    column = names.cast(pl.Enum(listed)).to_physical().cast(pl.Int64).fill_null(0).to_numpy()
+    dates = np.unique(pl.Series(cells.dates.view(np.int64)).unique()).view(cells.dates.dtype)
+    row = np.searchsorted(dates.view(np.int64), cells.dates.view(np.int64))
+    check_size(cells.table.origin, len(dates), len(listed), len(row))
+    place, shape = column * len(dates) + row, (len(dates), max(len(listed), 1))
+    counts = np.bincount(place, minlength=shape[0] * shape[1])
+    unplaced = np.isnat(cells.dates) | names.is_null().to_numpy()
+    cells.validate(found, names, np.where(is_trades | unplaced, 1, counts[place]))
+
+    amounts = found.values[:, 0]
+    order = np.argsort(amounts) if is_trades else slice(None)  # so that sums ignore the row order
+    values = np.bincount(place[order], amounts[order], len(counts)).astype(float, copy=False)
+    values[counts == 0] = np.nan
+    matrix = values.reshape(shape, order="F")[:, : len(listed)]
+    block = Block(cells.table.origin, layout, cells.settings, dates, listed, matrix)
+    if is_trades:
+        trades = np.bincount(place, counted, len(counts)).astype(float)
+        block.trades = trades.reshape(shape, order="F")[:, : len(listed)]
+    if _signed(cells, found) is not None:
+        block.signed = np.ones(len(listed), bool)
+    _check_spellings(block)
+    block.currencies = found.currencies
+    return block
+
+
+def _signed(cells: Cells, found: Numbers) -> Bools | None:
+    """The columns that are written with a % sign, which must then be on all but their zeros."""
+    if not _any(found.percent):
+        return None
+    signed = np.asarray(found.percent.any(0))
+    rows, columns = np.nonzero(signed & ~found.percent & (np.abs(found.values) > 0))
+    Faults(
+        f"{cells.table.origin}, row {cells.table.rows[row]}, {cells.dates[row]}: "
+        f"{quote(cells.table[cells.columns[column]][row])} has no % sign, but others under "
+        f"{quote(cells.table.headers[cells.columns[column]])} do. Write them all one way."
+        for row, column in zip(rows[:MOST_LINES].tolist(), columns.tolist(), strict=False)
+    ).stop()
+    return signed
+
+
+def _check_spellings(block: Block) -> None:
+    """A name that is typed in two ways would split one record in two."""
+    alike = defaultdict(list)
+    for column, name in enumerate(block.names):
+        alike[folded(name)].append(column)
+    for columns in alike.values():
+        if len(columns) > 1:
+            overlap = (~np.isnan(block.values[:, columns])).sum(1).max() > 1
+            if block.trades is not None or not overlap:
+                names = listing([quote(block.names[column]) for column in columns])
+                raise InputError(
+                    f"{block.origin}: {names} look like one strategy. Spell its name one way, "
+                    "or give them clearly different names."
+                )

@@ -1,0 +1,1 @@
+"""Records in one unit, on one calendar."""

@@ -1,0 +1,209 @@
+"""What looks wrong in the evidence. These reach the report's first page, so the bars are high."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from edgesieve.arrays import Bools, Dates
+from edgesieve.ingest.block import Block
+from edgesieve.ingest.normalise.profile import MIN_OBSERVATIONS, Profile, by_column
+from edgesieve.ingest.normalise.units import looks_cumulative
+from edgesieve.text import count, listing, number, percent
+from edgesieve.universe import Finding, Universe, is_stale
+
+# The gravest first; other kinds follow.
+_ORDER = (
+    *("incubation_start", "mixed_units", "risk_free", "cumulative", "mixed_currency", "stale"),
+    *(
+        "no_start",
+        "not_in_data",
+        "not_in_roster",
+        "rarely_loses",
+        "outlier",
+        "mixed_frequency",
+        "gap",
+        "duplicate",
+        "idle",
+    ),
+)
+_MOST_OF_A_KIND = 200
+_LONGEST_CLOSURE_DAYS = 14
+_MOST_MISSING = 0.15  # of a daily record's days; holidays are about 0.04
+_OUTLIER_RATIO = 12  # to the third largest move
+_IDLE_DAYS = 90
+_FEW_LOSSES = 0.05  # of the periods that are not flat
+
+
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    rank = {kind: place for place, kind in enumerate(_ORDER)}
+    kinds = defaultdict(list)
+    for finding in sorted(set(findings), key=lambda f: (f.strategy is None, f.strategy, f.message)):
+        kinds[finding.kind].append(finding)
+    kept = []
+    for kind in sorted(kinds, key=lambda kind: (rank.get(kind, len(rank)), kind)):
+        kept += kinds[kind][:_MOST_OF_A_KIND]
+        if rest := len(kinds[kind][_MOST_OF_A_KIND:]):
+            kept.append(
+                Finding(kind, f"{rest:,} more warnings of the kind '{kind}' are not listed.")
+            )
+    return tuple(kept)
+
+
+def about_files(blocks: Sequence[Block]) -> Iterator[Finding]:
+    if closed := sorted(
+        name for block in blocks if block.trades is not None for name in block.names
+    ):
+        yield Finding(
+            "closed_trades",
+            f"{listing(closed)} {'lists' if len(closed) == 1 else 'list'} closed trades only, "
+            "which hides the drawdowns within a trade.",
+            closed[0] if len(closed) == 1 else None,
+        )
+    uncounted = [b for b in blocks if b.settings.cost_per_trade and b.trades is None]
+    if names := sorted(name for block in uncounted for name in block.names):
+        message = f"`cost_per_trade` was not charged to {listing(names)}, for want of a trade list."
+        yield Finding("costs", message)
+    currencies: dict[str, list[str]] = defaultdict(list)
+    for block in blocks:
+        for currency in () if block.compounds else block.currencies:
+            currencies[currency] += block.names
+    if len(currencies) > 1:
+        groups = [f"{code} ({listing(sorted(currencies[code]), 2)})" for code in sorted(currencies)]
+        message = f"P&L is in {listing(groups)}, and sizes treat them as one currency."
+        yield Finding("mixed_currency", message)
+
+
+def about_values(universe: Universe, profile: Profile) -> Iterator[Finding]:
+    status = universe.roster["status"].to_numpy()
+    usable = (
+        profile.usable(universe.periods_per_year) & universe.roster["excluded"].is_null().to_numpy()
+    )
+    scored = usable & (status != "benchmark")
+    if scored.any():
+        yield from _stale(universe, profile, scored, scored & (status == "candidate"))
+    yield from _gaps(universe, profile, scored & (status == "candidate"))
+    yield from _idle(universe, profile, scored & (status == "candidate"))
+    yield from _outliers(universe, profile, usable)
+    yield from _duplicates(universe, profile, scored)
+    rates = cash_like(universe, profile)
+    levels = usable & looks_cumulative(profile) & ~rates
+    yield from _rarely_losing(universe, profile, scored & (status == "candidate") & ~levels)
+    for column in np.flatnonzero(levels):
+        name = universe.names[column]
+        message = f"{name} barely changes between periods, like a running total; check `unit`."
+        yield Finding("cumulative", message, name)
+
+
+def cash_like(universe: Universe, profile: Profile) -> Bools:
+    """Returns so steady that interest alone would give them a high Sharpe ratio."""
+    per_year = universe.periods_per_year
+    mean, volatility = profile.mean * per_year, np.sqrt(profile.variance * per_year)
+    steady: Bools = (volatility < 0.015) & (mean > np.maximum(0.005, 3 * volatility)) & (mean < 0.2)
+    return steady & profile.usable(per_year) & (universe.unit == "return")
+
+
+def _stale(universe: Universe, profile: Profile, scored: Bools, asked: Bools) -> Iterator[Finding]:
+    ends = profile.dates[profile.last]
+    latest = ends[scored].max()
+    for column in np.flatnonzero(asked & is_stale(ends, latest, universe.periods_per_year)):
+        name = universe.names[column]
+        message = f"{name} is stale: it ends on {ends[column]}, while others run to {latest}."
+        yield Finding("stale", message, name)
+
+
+def _gaps(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
+    for dates, columns in profile.calendars():
+        if asked[columns].any() and (problem := _describe_gaps(dates, universe.periods_per_year)):
+            names = [universe.names[column] for column in columns if asked[column]]
+            if len(names) > 3:  # the file has the gap, and not a strategy
+                yield Finding("gap", f"{listing(names)} have {problem}.")
+            else:
+                yield from (Finding("gap", f"{name} has {problem}.", name) for name in names)
+
+
+def _describe_gaps(dates: Dates, per_year: int) -> str | None:
+    days = np.diff(dates).astype(int)
+    longest = int(days.argmax())
+    if per_year == 252:
+        missing = int(np.busday_count(dates[0], dates[-1])) + 1 - len(dates)
+    else:
+        missing = int(np.maximum(np.round(days * per_year / 365.25) - 1, 0).sum())
+    if per_year >= 252:
+        if days[longest] <= _LONGEST_CLOSURE_DAYS and missing < _MOST_MISSING * (
+            missing + len(dates)
+        ):
+            return None
+    elif not missing:
+        return None
+    return (
+        f"no value for {count(missing, 'period')}, which count as missing and not as flat; the "
+        f"longest gap is from {dates[longest]} to {dates[longest + 1]}"
+    )
+
+
+def _idle(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
+    """A flat period repeats the last value: zero, less any running cost."""
+    values, columns = profile.values, np.flatnonzero(asked)
+    for back in range(1, min(universe.periods_per_year // 6, len(values)) + 1):  # a cheap screen
+        last = profile.last[columns]
+        columns = columns[~(np.abs(values[last - back, columns] - values[last, columns]) > 0)]
+    for column in columns[values[profile.last[columns], columns] <= 0]:
+        record, last = values[:, column], profile.last[column]
+        active = profile.dates[np.abs(record - record[last]) > 0]
+        idle = int((profile.dates[last] - active[-1]).astype(int))
+        pause = np.diff(active).astype(int).max(initial=0)
+        if idle > max(_IDLE_DAYS, 2 * pause):
+            name = universe.names[column]
+            message = (
+                f"{name} has not traded since {active[-1]}; the {idle:,} days since count as "
+                "flat, so check that it still runs."
+            )
+            yield Finding("idle", message, name)
+
+
+def _rarely_losing(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
+    wins, losses = by_column(profile.values, lambda x: ((x > 0).sum(0), (x < 0).sum(0)))
+    active = wins + losses
+    for column in np.flatnonzero(
+        asked & (active >= MIN_OBSERVATIONS) & (losses < _FEW_LOSSES * active)
+    ):
+        name = universe.names[column]
+        message = (
+            f"{name} lost in {int(losses[column]) or 'none'} of its {int(active[column]):,} active "
+            "periods. If it risks a rare large loss, as selling options does, its Sharpe ratio, "
+            "forecast and size are far too high."
+        )
+        yield Finding("rarely_loses", message, name)
+
+
+def _outliers(universe: Universe, profile: Profile, usable: Bools) -> Iterator[Finding]:
+    is_return = universe.unit == "return"
+    ruined = is_return & (profile.low < -1)
+    for column in np.flatnonzero(usable & (ruined | (profile.peak**2 > 0.05 * profile.sums[1]))):
+        record = np.nan_to_num(universe.values[:, column])
+        sizes = np.sort(np.abs(record[record != 0]))
+        if len(sizes) >= MIN_OBSERVATIONS and sizes[-1] > _OUTLIER_RATIO * sizes[-3]:
+            row, why = np.abs(record).argmax(), "far beyond its other moves"
+        elif ruined[column]:
+            row, why = record.argmin(), "a loss of more than everything"
+        else:
+            continue
+        name, shown = universe.names[column], (percent if is_return else number)(record[row], 1)
+        message = f"{name} shows {shown} on {universe.dates[row]}, {why}; check that it is right."
+        yield Finding("outlier", message, name)
+
+
+def _duplicates(universe: Universe, profile: Profile, scored: Bools) -> Iterator[Finding]:
+    columns = np.flatnonzero(scored)
+    extremes = list(zip(profile.low[columns].tolist(), profile.high[columns].tolist(), strict=True))
+    times = Counter(extremes)
+    groups = defaultdict(list)
+    for column, pair in zip(columns, extremes, strict=True):
+        if times[pair] > 1:
+            record = np.nan_to_num(universe.values[:, column], nan=np.inf) + 0.0
+            groups[hashlib.sha256(record.data).digest()].append(universe.names[column])
+    for original, *copies in groups.values():
+        for name in copies:
+            yield Finding("duplicate", f"{name} has exactly the same record as {original}.", name)

@@ -1,0 +1,1 @@
+"""Dates, numbers and headers, as people and platforms write them."""

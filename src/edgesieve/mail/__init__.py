@@ -1,0 +1,1 @@
+"""What the emails say, and their delivery."""

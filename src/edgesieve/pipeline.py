@@ -1,0 +1,198 @@
+"""The stages of a selection, in order. Python, the commands, the flow and the replay all run these.
+
+    read_universe -> admit -> clusters -> the four tests, side by side
+                  -> posterior -> scorecard -> shortlist -> sizing -> forecast -> result
+
+`runs/stages.py` goes on from there to a saved run.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import polars as pl
+
+from edgesieve import ingest
+from edgesieve.forecast.forecaster import Forecast, Forecaster
+from edgesieve.forecast.posterior import Posterior, fit_posterior
+from edgesieve.forecast.predictive import reselect
+from edgesieve.forecast.verdict import verdict
+from edgesieve.ingest.trials import Trials, require_trials
+from edgesieve.portfolio.allocation import Allocation, allocate
+from edgesieve.portfolio.candidates import Candidates, shortlist
+from edgesieve.portfolio.chart_data import mix_record
+from edgesieve.portfolio.conflicts import check_limits
+from edgesieve.portfolio.table import strategies_table
+from edgesieve.portfolio.trades import overrides, trades
+from edgesieve.result import Selection
+from edgesieve.scoring import evidence
+from edgesieve.scoring.clustering import Clusters
+from edgesieve.scoring.scorecard import scorecard
+from edgesieve.scoring.screen import ScoredUniverse, hidden_risk_findings, screen
+from edgesieve.settings import Settings
+from edgesieve.stats import bootstrap
+from edgesieve.stats.parallel import Panel, single_threaded_blas
+from edgesieve.universe import Universe
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+class Runner:
+    """Runs each stage here and now. The flow's runner makes a Prefect task of each instead."""
+
+    def __call__(
+        self,
+        stage: Callable[Parameters, Result],
+        *args: Parameters.args,
+        **kwargs: Parameters.kwargs,
+    ) -> Result:
+        return stage(*args, **kwargs)
+
+    def submit(
+        self,
+        stage: Callable[Parameters, Result],
+        *args: Parameters.args,
+        **kwargs: Parameters.kwargs,
+    ) -> Callable[[], Result]:
+        """Within `side_by_side`: start a stage, and return the function that waits for it."""
+        return partial(stage, *args, **kwargs)
+
+    @contextmanager
+    def side_by_side(self, panel: Panel) -> Iterator[Panel]:
+        """Gives the panel as submitted stages reach it. Here each already uses every core."""
+        yield panel
+
+
+IN_PROCESS = Runner()
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a selection starts from, once nothing in it can be refused."""
+
+    universe: Universe
+    scored: ScoredUniverse
+    trials: Trials
+    settings: Settings
+
+    @property
+    def trial_variance(self) -> float:
+        """Of the trials' Sharpe ratios, per period."""
+        return self.trials.variance_annual / self.universe.periods_per_year
+
+
+@dataclass(frozen=True)
+class Workings:
+    """What the stages found on the way, for the audit to go on from."""
+
+    clusters: Clusters
+    tests: evidence.Tests
+    posterior: Posterior
+    table: pl.DataFrame  # the scorecard
+    candidates: Candidates
+
+
+def read_universe(settings: Settings, data: Any = None, roster: Any = None) -> Universe:
+    require_trials(settings)
+    return ingest.load(settings, data, roster)
+
+
+def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
+    """Raises `InputError` for whatever the later stages could not work on."""
+    check_limits(universe, settings)
+    scored = screen(universe, trials.count)
+    bootstrap.check_size(settings.samples, scored.panel.periods)
+    return Inputs(universe, scored, trials, settings)
+
+
+def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
+    """Every stage from the admitted inputs to the result."""
+    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
+    with single_threaded_blas():
+        clusters = run(
+            evidence.find_clusters, scored.panel, scored.estimates, settings.max_correlation
+        )
+        tests = _four_tests(inputs, clusters, run)
+        posterior = run(fit_posterior, scored, clusters, inputs.trials.count, settings.seed)
+        table = run(scorecard, universe, scored, clusters, tests, *posterior.strategies())
+        candidates = run(shortlist, table, universe, settings)
+        forecaster, allocation = size(inputs, candidates, posterior, run)
+        forecast = run(Forecaster.forecast, forecaster, allocation.mix)
+        workings = Workings(clusters, tests, posterior, table, candidates)
+        probability = forecaster.edge_probability(allocation.chosen)
+        return run(assemble, inputs, workings, allocation, forecast, probability), workings
+
+
+def _four_tests(inputs: Inputs, clusters: Clusters, run: Runner) -> evidence.Tests:
+    scored, settings, trials = inputs.scored, inputs.settings, inputs.trials.count
+    with run.side_by_side(scored.panel) as panel:
+        pbo = run.submit(evidence.run_pbo, panel, settings.blocks, settings.seed)
+        haircut = run.submit(evidence.run_haircut, scored.estimates, trials)
+        dsr = run.submit(
+            evidence.run_dsr, scored.estimates, clusters, trials, inputs.trial_variance
+        )
+        stability = run.submit(
+            evidence.run_stability,
+            panel,
+            scored.estimates,
+            clusters,
+            trials,
+            inputs.trial_variance,
+            scored.eligible,
+            positions=settings.max_positions,
+            samples=settings.samples,
+            seed=settings.seed,
+        )
+        return evidence.Tests(dsr(), haircut(), pbo(), stability())
+
+
+def size(
+    inputs: Inputs, candidates: Candidates, posterior: Posterior, run: Runner = IN_PROCESS
+) -> tuple[Forecaster, Allocation]:
+    """The positions that the evidence and the limits allow, and the judge of any mix."""
+    settings = inputs.settings
+    forecaster = Forecaster(inputs.universe, inputs.scored.places, candidates, posterior, settings)
+    return forecaster, run(allocate, candidates, settings, forecaster.deployed_fraction)
+
+
+def assemble(
+    inputs: Inputs,
+    workings: Workings,
+    allocation: Allocation,
+    forecast: Forecast | None,
+    edge_probability: float,
+) -> Selection:
+    """The stages' findings as one result."""
+    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
+    candidates, units = workings.candidates, allocation.positions["units"].to_numpy()
+    strategies = strategies_table(
+        workings.table, universe.roster, scored.excluded, candidates, allocation, settings
+    )
+    return Selection(
+        as_of=scored.dates[-1].item(),
+        verdict=verdict(edge_probability),
+        trials=inputs.trials.count,
+        effective_trials=workings.clusters.effective_trials(inputs.trials.count),
+        periods_per_year=universe.periods_per_year,
+        unit=universe.unit,
+        strategies=strategies,
+        forecast=forecast,
+        reselection=reselect(workings.posterior, np.random.default_rng([settings.seed, 4])),
+        overfitting=workings.tests.overfitting,
+        block_length=workings.tests.stability.block_length,
+        sizing=allocation.sizing,
+        trades=trades(allocation, strategies),
+        overrides=overrides(universe.roster),
+        warnings=(
+            *allocation.findings,
+            *inputs.trials.findings,
+            *hidden_risk_findings(scored, universe.names),
+            *universe.findings,
+        ),
+        mix_record=mix_record(universe, candidates, allocation.mix, units) if forecast else None,
+        settings=settings,
+    )

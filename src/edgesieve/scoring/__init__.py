@@ -1,0 +1,1 @@
+"""Our guards, the clusters, the four tests as the selection uses them, and the composite score."""

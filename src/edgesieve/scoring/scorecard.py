@@ -1,0 +1,69 @@
+"""The tests' results as one table, with a row for every strategy in the universe."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from edgesieve.arrays import Floats
+from edgesieve.scoring.clustering import Clusters
+from edgesieve.scoring.composite import composite
+from edgesieve.scoring.evidence import Tests
+from edgesieve.scoring.screen import ScoredUniverse
+from edgesieve.universe import Universe
+
+
+def scorecard(
+    universe: Universe,
+    scored: ScoredUniverse,
+    clusters: Clusters,
+    tests: Tests,
+    edge_probability: Floats,
+    expected_sharpe: Floats,
+) -> pl.DataFrame:
+    """Sharpe ratios and volatility are annual. What is undefined is null."""
+    everyone = scored.everyone
+    annual, sharpe = np.sqrt(universe.periods_per_year), scored.sample.sharpe
+    deflation, haircuts, stability = (
+        tests.deflation,
+        tests.haircut.sharpe,
+        tests.stability.stability,
+    )
+    pbo = tests.overfitting.pbo if tests.overfitting else None
+    scores = composite(sharpe, deflation.dsr, stability, haircuts["holm"], pbo)
+    # Ties go by DSR and then by name; rounding keeps a change of scale from breaking one.
+    order = np.lexsort((-deflation.margin.round(9), -scores.score.round(9)))
+    columns: dict[str, NDArray[Any]] = {
+        "sharpe": sharpe * annual,
+        "sharpe_error": scored.estimates.error * annual,
+        "luck_sharpe": deflation.benchmark * annual,
+        "psr": deflation.psr,
+        "dsr": deflation.dsr,
+        "haircut_sharpe": haircuts["holm"] * annual,
+        **{f"haircut_{name}": haircuts[name] * annual for name in haircuts if name != "holm"},
+        "stability": stability,
+        "haircut_factor": scores.haircut_factor,
+        "pbo_factor": np.full(len(sharpe), scores.pbo_factor),
+        "score": scores.score,
+        "rank": order.argsort() + 1,
+        "cluster": clusters.label + 1,
+        "edge_probability": edge_probability,
+        "expected_sharpe": expected_sharpe,
+        "stale": scored.stale,
+        "eligible": scored.eligible,
+    }
+    smoothing = np.ones(len(universe.names))
+    smoothing[scored.places] = scored.smoothing
+    no_date = np.datetime64("NaT", "D")
+    described = universe.roster.select("strategy", "status").with_columns(
+        observations=everyone.observations,
+        first_date=np.where(everyone.observations, universe.dates[everyone.first], no_date),
+        last_date=np.where(everyone.observations, universe.dates[everyone.last], no_date),
+        volatility=pl.Series(everyone.deviation * annual * smoothing, nan_to_null=True),
+        smoothing=smoothing,
+    )
+    row = pl.repeat(None, len(described), dtype=pl.Int64, eager=True)
+    row = row.scatter(scored.places, np.arange(len(sharpe)))
+    results = pl.DataFrame(columns).select(pl.all().gather(row))
+    return described.hstack(results).with_columns(pl.col("stale", "eligible").fill_null(False))

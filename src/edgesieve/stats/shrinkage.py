@@ -1,0 +1,27 @@
+"""Empirical Bayes shrinkage with limited translation (Efron and Morris 1972)."""
+
+import numpy as np
+
+from edgesieve.arrays import Floats
+from edgesieve.stats.describe import Moments
+
+MAX_AUTOCORRELATION = 0.95
+
+
+def pooled_autocorrelation(sample: Moments) -> Floats:
+    """Undo the small-sample bias, -(1 + 4r) / T, and shrink toward the universe's mean."""
+    count = sample.observations
+    estimate = sample.autocorrelation + (1 + 4 * sample.autocorrelation) / count
+    mean = np.average(estimate, weights=count)
+    return np.clip(shrink(estimate, 1 / count, float(mean)), 0.0, MAX_AUTOCORRELATION)
+
+
+def shrink(estimate: Floats, noise_variance: Floats, target: float) -> Floats:
+    """Empirical Bayes toward `target`, moving no estimate by more than two standard errors.
+
+    The limit (Efron and Morris 1972) keeps one real exception from being averaged away.
+    """
+    gap = estimate - target
+    spread = max(float(np.average(gap**2 - noise_variance, weights=1 / noise_variance)), 0.0)
+    limit = 2 * np.sqrt(noise_variance)
+    return estimate - np.clip(gap * noise_variance / (noise_variance + spread), -limit, limit)
