@@ -1,5 +1,6 @@
 """A futures book at month end: P&L per contract, a roster with holdings, and settings."""
 
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -52,10 +53,11 @@ def generate(seed: int = 8, strategies: int = STRATEGIES) -> tuple[pl.DataFrame,
     market = rng.integers(len(MARKETS), size=strategies)
     symbols = np.array(list(MARKETS))[market]
     groups, margins, steps = zip(*(MARKETS[symbol] for symbol in symbols), strict=True)
-    names = [f"{symbol} {rng.choice(STYLES)} {n:03}" for n, symbol in enumerate(symbols, 1)]
+    styles = [str(rng.choice(STYLES)) for _ in symbols]
     dates = np.busday_offset(np.datetime64("2026-12-31"), np.arange(1 - DAYS, 1))
     ages = np.interp(np.linspace(0, 1, STARTS), [0, 0.5, 1], [140, MEDIAN_DAYS, DAYS]).astype(int)
     starts = DAYS - rng.choice(ages, strategies)
+    names = [_name(*parts) for parts in zip(dates[starts], styles, symbols, count(), strict=False)]
 
     sharpe = (rng.random(strategies) < WITH_EDGE) * rng.normal(TRUE_SHARPE, 0.3, strategies)
     shocks = rng.standard_t(6, (DAYS, strategies + len(MARKETS))) / np.sqrt(1.5)
@@ -72,6 +74,14 @@ def generate(seed: int = 8, strategies: int = STRATEGIES) -> tuple[pl.DataFrame,
     roster = _last_month(roster, pnl, volatility)
     columns = dict(zip(names, pnl.T, strict=True))
     return pl.DataFrame({"date": dates, **columns}, nan_to_null=True), roster
+
+
+def _name(start: np.datetime64, style: str, symbol: str, serial: int) -> str:
+    """As a walk-forward tool names its exports: 80 characters that differ only in the middle."""
+    return (
+        f"{start.astype('datetime64[M]')} {style} v{1 + serial % 3} [@{symbol}-{30 + 3 * serial}min]"
+        " WF(3Y-1Y,U) Inputs(Len,Stop) Fit(NP/AvgDD,PMx)"
+    )
 
 
 def _last_month(roster: pl.DataFrame, pnl: Floats, volatility: Floats) -> pl.DataFrame:
