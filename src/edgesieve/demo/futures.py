@@ -78,10 +78,9 @@ def generate(seed: int = 8, strategies: int = STRATEGIES) -> tuple[pl.DataFrame,
 
 def _name(start: np.datetime64, style: str, symbol: str, serial: int) -> str:
     """As a walk-forward tool names its exports: 80 characters that differ only in the middle."""
-    return (
-        f"{start.astype('datetime64[M]')} {style} v{1 + serial % 3} [@{symbol}-{30 + 3 * serial}min]"
-        " WF(3Y-1Y,U) Inputs(Len,Stop) Fit(NP/AvgDD,PMx)"
-    )
+    month, bars = start.astype("datetime64[M]"), f"@{symbol}-{30 + 3 * serial}min"
+    tail = "WF(3Y-1Y,U) Inputs(Len,Stop) Fit(NP/AvgDD,PMx)"
+    return f"{month} {style} v{1 + serial % 3} [{bars}] {tail}"
 
 
 def _last_month(roster: pl.DataFrame, pnl: Floats, volatility: Floats) -> pl.DataFrame:
