@@ -21,7 +21,7 @@ from subprocess import Popen
 import psutil
 
 from edgesieve.mail import delivery
-from edgesieve.runs.serve_state import Duty, is_served
+from edgesieve.runs.serve_state import ServeState, is_served
 from edgesieve.runs.verify import verify
 from tests.flows.desk import Desk, all_gone, until
 from tests.mail.mailbox import Mailbox
@@ -63,7 +63,7 @@ def succeeds(desk: Desk) -> float:
 
 def kill_runs(desk: Desk, kills: int, rng: random.Random) -> Counter[str]:
     """In turn: at any moment, while the folder is written, and just after the PDF is done."""
-    seconds, aside, moments = succeeds(desk), desk.out / ".unfinished", Counter[str]()
+    seconds, staged, moments = succeeds(desk), desk.out / ".unfinished", Counter[str]()
     while moments.total() < kills:
         before, started = len(desk.runs()), time.time()
         process = desk.start("run")
@@ -71,7 +71,7 @@ def kill_runs(desk: Desk, kills: int, rng: random.Random) -> Counter[str]:
             moments.total() % 3
         ]
         if sign:
-            until(_written(aside / sign, started, process), pause=0.002)
+            until(_written(staged / sign, started, process), pause=0.002)
         time.sleep(rng.uniform(0, span))
         if process.poll() is not None:
             continue
@@ -83,7 +83,7 @@ def kill_runs(desk: Desk, kills: int, rng: random.Random) -> Counter[str]:
             assert copies(desk)[run.id] or state == "unconfirmed"
             moments[f"saved, email {state}"] += 1
         else:
-            moments["writing" if _written(aside, started)() else "before writing"] += 1
+            moments["writing" if _written(staged, started)() else "before writing"] += 1
     succeeds(desk)
     return moments
 
@@ -117,9 +117,9 @@ def kill_serves(desk: Desk, kills: int, rng: random.Random) -> Counter[str]:
         desk.assert_whole()
         moments["saved" if len(desk.runs()) == runs else "not yet saved"] += 1
         process = serve(desk)
-        until(lambda n=runs: len(copies(desk)) == n and not Duty.read(desk.out).running)
+        until(lambda n=runs: len(copies(desk)) == n and not ServeState.read(desk.out).running)
         time.sleep(3)
-        assert len(desk.runs()) == runs and not Duty.read(desk.out).running
+        assert len(desk.runs()) == runs and not ServeState.read(desk.out).running
     kill(process)
     return moments
 
@@ -148,7 +148,7 @@ def race_without_mail(desk: Desk) -> str:
     desk.mailbox.start()
     for run in (first, second, first):
         assert desk.do("send", run.id)[0] == 0 and copies(desk)[run.id] == 1
-    assert second.manifest["previous"] == first.id
+    assert second.manifest.previous == first.id
     succeeds(desk)
     return "both saved, in turn; each sent once afterwards"
 
@@ -163,7 +163,7 @@ def main(scratch: Path, small_disk: Path | None, rng: random.Random) -> None:
 
     with closing(Desk(scratch / "host", scratch / "shared-prefect")) as host:
         serve(host)
-        api = {"PREFECT_API_URL": str(Duty.read(host.out).api)}
+        api = {"PREFECT_API_URL": str(ServeState.read(host.out).api)}
         part("36 kills of `run`", scratch / "a", lambda desk: kill_runs(desk, 36, rng), **api)
         part("Two runs at once, mail server down", scratch / "b", race_without_mail, **api)
         if small_disk:

@@ -21,13 +21,13 @@ def run(
     Bad data or settings raise `InputError` before Prefect is loaded. If the run is saved but not
     delivered, the outcome's `undelivered` says why.
     """
-    from edgesieve.runs.load import take_in
+    from edgesieve.runs.load import load
     from edgesieve.settings import load_settings
 
     given = {
         name: value for name, value in ({"inputs": inputs} | given).items() if value is not None
     }
-    intake = take_in(load_settings(config, **given))
+    loaded = load(load_settings(config, **given))
     from edgesieve.flows.server import connected
 
     with connected(meanwhile=_load):
@@ -35,7 +35,7 @@ def run(
 
         shown = json.loads(json.dumps(given, default=str))
         shown.pop("email", None)
-        return run_on(intake, str(config) if config else None, shown, send)
+        return run_on(loaded, str(config) if config else None, shown, send)
 
 
 def _load() -> None:

@@ -6,6 +6,6 @@ names, which a context variable cannot be, so the flow reaches this one through 
 
 from contextvars import ContextVar
 
-from edgesieve.runs.load import Intake
+from edgesieve.runs.load import Loaded
 
-validated: ContextVar[Intake | None] = ContextVar("validated", default=None)
+validated: ContextVar[Loaded | None] = ContextVar("validated", default=None)

@@ -12,7 +12,7 @@ from edgesieve.flows.runner import TaskRunner
 from edgesieve.flows.server import API_FAULTS, REMEDY
 from edgesieve.result import Selection
 from edgesieve.runs.folder import Run, locked, run_folders
-from edgesieve.runs.load import Intake, take_in
+from edgesieve.runs.load import Loaded, load
 from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
 from edgesieve.tasks import stages
@@ -33,8 +33,8 @@ class Undelivered(DeliveryError):
     outcome: Outcome
 
 
-def run_on(intake: Intake, config: str | None, settings: dict[str, Any], send: bool) -> Outcome:
-    token = handover.validated.set(intake)
+def run_on(loaded: Loaded, config: str | None, settings: dict[str, Any], send: bool) -> Outcome:
+    token = handover.validated.set(loaded)
     try:
         return selection_flow(config, settings, send)
     except Undelivered as failure:
@@ -59,14 +59,14 @@ def selection_flow(
         settings: Overrides for this run, such as {"as_of": "2025-12-31"}.
         send: Whether to email the report.
     """
-    intake = handover.validated.get()
-    chosen = intake.settings if intake else load_settings(config, **(settings or {}))
+    loaded = handover.validated.get()
+    chosen = loaded.settings if loaded else load_settings(config, **(settings or {}))
     email = chosen.email if send else None
     with locked(chosen.out):
-        if not intake or intake.folders != run_folders(chosen.out):
-            intake = stages.TASKS[take_in](chosen)
+        if not loaded or loaded.folders != run_folders(chosen.out):
+            loaded = stages.TASKS[load](chosen)
         runner = TaskRunner(chosen.dask)
-        outcome = Outcome(*select_and_save(intake, runner, flow_run=flow_run.id, email=bool(email)))
+        outcome = Outcome(*select_and_save(loaded, runner, flow_run=flow_run.id, email=bool(email)))
     artifact.show(outcome.selection, outcome.run)
     try:
         if email:

@@ -19,7 +19,7 @@ from edgesieve.flows.server import API_FAULTS, connected
 from edgesieve.flows.worker import Worker
 from edgesieve.mail import delivery
 from edgesieve.runs.folder import latest, list_runs
-from edgesieve.runs.serve_state import Duty, next_tick, on_duty
+from edgesieve.runs.serve_state import ServeState, next_tick, serving
 from edgesieve.settings import Settings, load_settings
 from edgesieve.settings.operation import Schedule
 
@@ -41,16 +41,16 @@ class Service:
         """Until `stop` is set. After a good start, no fault of the server or the disk ends it."""
         while not self.stop.is_set():
             out = self.settings.out
-            with on_duty(out) as duty:
+            with serving(out) as served:
                 while not self.stop.is_set() and self.settings.out == out:
-                    self._attempt(duty)
+                    self._attempt(served)
 
-    def _attempt(self, duty: Duty) -> None:
+    def _attempt(self, served: ServeState) -> None:
         out, own_server = self.settings.out, not get_current_settings().api.url
         try:
             with connected(ui_port=self.port) as url:
                 while not self.stop.is_set() and self.settings.out == out:
-                    self._work(duty, url, own_server)
+                    self._work(served, url, own_server)
         except (EdgesieveError, OSError, *API_FAULTS) as fault:
             cause = f"The Prefect server cannot be used: {fault}"
             if self.faults is None:
@@ -62,17 +62,17 @@ class Service:
                 mail.send_failure(self.settings.email, cause, "runs cannot start")
             self.stop.wait(SECONDS_BEFORE_RECONNECTING)
 
-    def _work(self, duty: Duty, url: str, own_server: bool) -> None:
+    def _work(self, served: ServeState, url: str, own_server: bool) -> None:
         """Until the folder or the schedule changes."""
         out, given = self.settings.out, self.settings.schedule
         with get_client(sync_client=True) as client:
             deployment = Deployment(client, out, given or Schedule(), self.parameters)
-            worker = Worker(deployment, self.parameters, self.settings, duty, self.stop, self.say)
+            worker = Worker(deployment, self.parameters, self.settings, served, self.stop, self.say)
             worker.start()
-            duty.api, duty.deployment = _without_login(url), str(deployment.id)
-            duty.save(out)
+            served.api, served.deployment = _without_login(url), str(deployment.id)
+            served.save(out)
             if self.faults in (None, 0):
-                self._announce(duty.api, own_server)
+                self._announce(served.api, own_server)
             resend_at = 0.0
             while not self.stop.is_set():
                 if time.monotonic() >= resend_at:
@@ -80,14 +80,14 @@ class Service:
                     resend_at = time.monotonic() + SECONDS_BETWEEN_RESENDS
                 worker.step()
                 if self.faults:
-                    self._announce(duty.api, own_server)
+                    self._announce(served.api, own_server)
                 self.faults = 0
                 with suppress(InputError):  # the next run reports it
                     self.settings = load_settings(
                         self.parameters["config"], **self.parameters["settings"]
                     )
                 if (self.settings.out, self.settings.schedule) != (out, given):
-                    duty.covered = datetime.now(UTC)  # a new cron has missed nothing
+                    served.covered = datetime.now(UTC)  # a new cron has missed nothing
                     return
                 worker.settings = self.settings
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from edgesieve import errors
 from edgesieve.errors import EdgesieveError
 from edgesieve.runs.folder import Run, saved_by
-from edgesieve.runs.serve_state import Duty, is_served
+from edgesieve.runs.serve_state import ServeState, is_served
 
 POLL_SECONDS = 0.5
 
@@ -20,7 +20,7 @@ def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
             raise EdgesieveError(
                 f"Nothing is serving {out}. Start `edgesieve serve`, or use `edgesieve run`."
             )
-        if (duty := Duty.read(out)).api:
+        if (served := ServeState.read(out)).api:
             break
         time.sleep(POLL_SECONDS)
 
@@ -29,9 +29,9 @@ def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
     from edgesieve.flows.server import API_FAULTS, using
 
     try:
-        with using(duty.api), get_client(sync_client=True) as client:
+        with using(served.api), get_client(sync_client=True) as client:
             flow_run = client.create_flow_run_from_deployment(
-                UUID(duty.deployment),
+                UUID(served.deployment),
                 parameters={} if send else {"send": False},
                 tags=["triggered"],
             )
@@ -44,7 +44,7 @@ def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
                 flow_run = client.read_flow_run(flow_run.id)
     except API_FAULTS as fault:
         raise EdgesieveError(
-            f"The Prefect server at {duty.api} cannot be used ({fault}). See the log of `serve`."
+            f"The Prefect server at {served.api} cannot be used ({fault}). See the log of `serve`."
         ) from None
     if state.is_completed():
         return saved_by(out, str(flow_run.id))

@@ -28,7 +28,7 @@ def task(name: str, stage: Callable[Parameters, Result]) -> Task[Parameters, Res
 
 
 _STAGES: dict[str, Callable[..., Any]] = {
-    "read and validate": load.take_in,
+    "read and validate": load.load,
     "cluster": evidence.find_clusters,
     "deflated Sharpe": evidence.run_dsr,
     "haircut Sharpe": evidence.run_haircut,
@@ -42,9 +42,9 @@ _STAGES: dict[str, Callable[..., Any]] = {
     "result": pipeline.assemble,
     "audit": audit,
     "replay": replay_from,
-    "store": record.draft,
+    "store": record.store,
     "compare with earlier runs": history.look_back,
     "report": write_report,
-    "publish": record.seal,
+    "publish": record.publish,
 }
 TASKS = {stage: task(name, stage) for name, stage in _STAGES.items()}

@@ -14,7 +14,7 @@ import httpx
 import psutil
 import pytest
 
-from edgesieve.runs.serve_state import Duty
+from edgesieve.runs.serve_state import ServeState
 from tests.flows.desk import Desk, all_gone, until
 from tests.mail.mailbox import PASSWORD, Mailbox, attachments
 from tests.runs.support import contents, monthly
@@ -34,7 +34,7 @@ class Served(Desk):
             lambda: self.log.read_text().count("Serving") >= self.announced or self.process.poll()
         )
         assert self.process.poll() is None, self.log.read_text()
-        return Duty.read(self.out)
+        return ServeState.read(self.out)
 
     def api(self, path, **body):
         reply = httpx.post(f"{self.ready().api}/{path}", json=body, trust_env=False, timeout=60)
@@ -52,7 +52,7 @@ class Served(Desk):
         """The one new message, once nothing is left running or queued."""
         until(lambda: self.mailbox.received)
         for _ in range(2):
-            until(lambda: not Duty.read(self.out).running)
+            until(lambda: not ServeState.read(self.out).running)
             time.sleep(1.2)  # the worker looks for more work every second
         assert not {run["state_type"] for run in self.flow_runs()} & {
             "SCHEDULED",
@@ -76,7 +76,7 @@ def served(tmp_path_factory):
     desk = Served(folder / "desk", folder / "home", Mailbox(folder).start())
     desk.configure(cron="0 7 1 1 *", **WATCH)
     desk.out.mkdir()
-    Duty(covered=datetime.now(UTC) - timedelta(days=3 * 366)).save(desk.out)
+    ServeState(covered=datetime.now(UTC) - timedelta(days=3 * 366)).save(desk.out)
     try:
         desk.serve()
         desk.made_up = desk.ready() and desk.next_report()
@@ -103,7 +103,7 @@ def test_missed_runs_are_made_up_once_and_shown_in_prefect(served):
     tasks = {task["name"] for task in served.api("task_runs/filter", flow_runs=its)}
     assert {"deflated Sharpe", "haircut Sharpe", "probability of overfitting", "stability"} < tasks
     (artifact,) = served.api("artifacts/filter", flow_runs=its)
-    assert served.runs()[0].summary["headline"] in artifact["data"]
+    assert served.runs()[0].summary.headline in artifact["data"]
 
 
 def test_the_ui_is_for_this_machine_only(served):
@@ -167,8 +167,8 @@ def test_a_cron_tick_delivers_one_pdf_while_other_runs_meet_trouble(served, neig
     both = [neighbour.start("run"), neighbour.start("run", "--no-email", "--replay")]
     assert [process.wait() for process in both] == [3, 0], neighbour.log.read_text()
     first, second = neighbour.runs()
-    assert second.manifest["previous"] == first.id
-    unsent, replayed = sorted([first, second], key=lambda run: not run.manifest["email"])
+    assert second.manifest.previous == first.id
+    unsent, replayed = sorted([first, second], key=lambda run: not run.manifest.email)
     assert json.loads((replayed.folder / "replay.json").read_text())
     assert f"edgesieve send {unsent.id}" in neighbour.log.read_text()
     neighbour.mailbox.start()

@@ -13,7 +13,7 @@ import edgesieve
 from edgesieve.errors import EdgesieveError
 from edgesieve.flows import artifact, selection, serve, server
 from edgesieve.flows.worker import Worker
-from edgesieve.runs.serve_state import Duty, Job
+from edgesieve.runs.serve_state import Job, ServeState
 from edgesieve.settings import load_settings
 from tests.mail.mailbox import Mailbox
 from tests.runs.support import QUICK, monthly, save
@@ -35,14 +35,14 @@ def test_a_lost_prefect_server_is_emailed_once_unless_email_is_off(tmp_path, mon
 def test_a_restart_points_latest_at_a_run_that_was_killed_just_after_its_rename(tmp_path):
     first, second = (save(tmp_path, monthly())[0] for _ in range(2))
     out, flow_run = tmp_path / "runs", str(uuid4())
-    manifest = second.manifest | {"flow_run": flow_run}
+    manifest = second.manifest.model_dump(mode="json") | {"flow_run": flow_run}
     (second.folder / "manifest.json").write_text(json.dumps(manifest))
     (out / "LATEST").write_text(first.id)
     job = Job(
         flow_run=flow_run, parameters={}, started=datetime.now(UTC), files=None, ordinary=True
     )
     deployment = Mock()
-    Worker(deployment, {}, load_settings(out=out), Duty(running=job), Event(), print).start()
+    Worker(deployment, {}, load_settings(out=out), ServeState(running=job), Event(), print).start()
     assert (out / "LATEST").read_text().strip() == second.id and not deployment.add.called
 
 

@@ -68,7 +68,7 @@ def test_both_bodies_carry_the_decision_and_what_changed(run, serve_mail):
     (mail,) = box.received
     text, html = (mail.get_body([kind]).get_content() for kind in ("plain", "html"))
     for body in (text, html):
-        assert run.summary["headline"] in body
+        assert run.summary.headline in body
         assert "Beta" in body and "no longer in the input" in body
     assert "strong evidence" in mail["Subject"] and "2024-12-31" in mail["Subject"]
     assert ODD_NAME in text and "<img" not in html and "&lt;img" in html

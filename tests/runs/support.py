@@ -10,7 +10,7 @@ from edgesieve.pipeline import Runner
 from edgesieve.reports import write_report
 from edgesieve.runs.folder import locked
 from edgesieve.runs.history import look_back
-from edgesieve.runs.load import take_in
+from edgesieve.runs.load import load
 from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
 
@@ -50,7 +50,7 @@ def save(folder, data, *, email=False, report=False, **given):
     )
     runner = Watched(report)
     with locked(settings.out):
-        run, _ = select_and_save(take_in(settings), runner, email=email)
+        run, _ = select_and_save(load(settings), runner, email=email)
     return run, runner.results[look_back]
 
 

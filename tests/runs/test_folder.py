@@ -22,8 +22,9 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 def edit_manifest(run, change):
-    change(run.manifest)
-    (run.folder / "manifest.json").write_text(json.dumps(run.manifest))
+    path = run.folder / "manifest.json"
+    change(manifest := json.loads(path.read_text()))
+    path.write_text(json.dumps(manifest))
 
 
 def test_a_run_holds_the_result_and_hashes_of_everything(tmp_path):
@@ -35,9 +36,9 @@ def test_a_run_holds_the_result_and_hashes_of_everything(tmp_path):
     assert json.loads((run.folder / "result.json").read_text()) == result
     files = {p.relative_to(run.folder).as_posix(): sha256(p) for p in contents(run.folder)}
     del files["manifest.json"]
-    assert run.manifest["outputs"] == files and run.manifest["seed"] == 5
-    assert sha256(tmp_path / "returns.csv") in [found["sha256"] for found in run.manifest["inputs"]]
-    assert [(row["strategy"], row["reason"]) for row in run.manifest["overrides"]] == [
+    assert run.manifest.outputs == files and run.manifest.seed == 5
+    assert sha256(tmp_path / "returns.csv") in [found.sha256 for found in run.manifest.inputs]
+    assert [(row.strategy, row.reason) for row in run.manifest.overrides] == [
         ("Gamma", "=broker left")
     ]
     for name in ("weights.csv", "scores.csv", "trades.csv"):
@@ -80,14 +81,15 @@ def test_a_format_1_folder_opens_whole(tmp_path, capsys, monkeypatch):
     """The method may change, so its result need not be reproduced. Everything must still open."""
     monkeypatch.chdir(tmp_path)
     old = find_run(shutil.copytree(FIXTURE, tmp_path / "runs"))
-    assert old.manifest["format"] == 1 and old.holdings
+    stored = json.loads((old.folder / "manifest.json").read_text())
+    assert old.manifest.model_dump(mode="json", exclude_unset=True) == stored
     found = verify(old)
     assert not found.damage and "cannot be recomputed" not in str(found.differences)
     assert found.confirmed or "files are intact, but the result differs" in found.in_words
     assert snapshot.load(old)[0].values.shape == (108, 6)
     assert subject(old).endswith("as of 2023-12-31")
     history = save(tmp_path, DATA)[1]
-    assert history.changes.since == old.id and not history.changes.rewrites
+    assert history.changes.since == old.id and not history.changes.restatements
     assert history.outcomes[0].periods == 12
     assert all(old.id in command(capsys, name)[1] for name in ("history", "diff"))
 

@@ -26,13 +26,13 @@ def test_new_periods_are_no_rewrite_and_outcomes_match_a_plain_sum(tmp_path):
     first, nothing = save(tmp_path, DATA.head(96))
     assert nothing.changes is None and not nothing.outcomes
     second, history = save(tmp_path, DATA)
-    assert not history.changes.rewrites and not history.changes.same_data
+    assert not history.changes.restatements and not history.changes.same_data
     assert not history.breaches
     later = DATA.tail(24)
-    mix = sum(later[row["strategy"]] * row["mix"] for row in first.summary["mix"])
-    held = sum(later[row["strategy"]] * row["weight"] for row in first.holdings)
+    mix = sum(later[row.strategy] * row.mix for row in first.summary.mix)
+    held = sum(later[row.strategy] * row.weight for row in first.holdings)
     (past,) = history.outcomes
-    assert past.periods == 24 and past.forecast == first.summary["forecast"]["sharpe"]
+    assert past.periods == 24 and past.forecast == first.summary.forecast.sharpe
     assert past.sharpe == pytest.approx(mix.mean() / mix.std() * 12**0.5)
     assert past.gain == pytest.approx((1 + held).product() - 1)
     scores = [
@@ -52,7 +52,7 @@ def test_a_changed_setting_is_named_as_the_cause(tmp_path):
     save(tmp_path, DATA)
     changes = save(tmp_path, DATA, max_positions=2, risk_free=0.01)[1].changes
     assert "The setting max_positions went from 7 to 2." in changes.causes
-    assert changes.moves[0].kind == "out" and not changes.rewrites
+    assert changes.moves[0].kind == "out" and not changes.restatements
 
 
 @pytest.mark.parametrize("block", [256, 7])
@@ -62,7 +62,8 @@ def test_rewritten_returns_are_counted_exactly(tmp_path, monkeypatch, block):
     edited = replaced(replaced(DATA, "Alpha", [20, 50], 0.2), "Beta", [0, 1, 2], None)
     run, history = save(tmp_path, edited.with_columns(pl.col("Echo") + 1e-9))
     found = {
-        r.strategy: (r.changed, r.removed, r.inserted, r.first) for r in history.changes.rewrites
+        r.strategy: (r.changed, r.removed, r.inserted, r.first)
+        for r in history.changes.restatements
     }
     days = DATA["date"]
     assert found == {
@@ -70,13 +71,15 @@ def test_rewritten_returns_are_counted_exactly(tmp_path, monkeypatch, block):
         "Beta": (0, 3, 0, days[0]),
         "Gamma": (0, 0, 5, days[0]),
     }
-    assert history.changes.rewrites[-1].net == pytest.approx(0.4 - DATA["Alpha"][[20, 50]].sum())
+    assert history.changes.restatements[-1].net == pytest.approx(
+        0.4 - DATA["Alpha"][[20, 50]].sum()
+    )
     assert "past returns rewritten" in subject(run)
 
 
 def test_moving_the_incubation_start_rewrites_nothing(tmp_path):
     save(tmp_path, DATA.head(110))
-    assert not save(tmp_path, DATA, incubation_start="2017-01-01")[1].changes.rewrites
+    assert not save(tmp_path, DATA, incubation_start="2017-01-01")[1].changes.restatements
 
 
 def test_two_releases_of_a_published_file_differ(tmp_path, shared):
@@ -84,12 +87,12 @@ def test_two_releases_of_a_published_file_differ(tmp_path, shared):
     for name in names:
         given = {"inputs": shared / "data" / name, "unit": "percent", "trials": "all"}
         history = save(tmp_path, DATA, **given)[1]
-    assert len(history.changes.rewrites) > 100
+    assert len(history.changes.restatements) > 100
 
 
 def test_a_fall_past_the_forecast_is_flagged(tmp_path):
     first = save(tmp_path, DATA.head(114))[0]
-    limit = next(row["bad_drawdown"] for row in first.holdings if row["strategy"] == "Alpha")
+    limit = next(row.bad_drawdown for row in first.holdings if row.strategy == "Alpha")
     calm = replaced(DATA, "Beta", range(114, 120), 0.01)
     slide = replaced(calm, "Alpha", range(114, 120), 0.2 * limit)
     assert not save(tmp_path, slide.head(117))[1].breaches
@@ -107,17 +110,17 @@ def test_money_outcomes_use_the_units_held(tmp_path):
     sized = {"unit": "pnl", "capital": 1_000_000, "target_volatility": 0.1}
     first = save(tmp_path, money.head(108), **sized)[0]
     (past,) = save(tmp_path, money, **sized)[1].outcomes
-    earned = [money[row["strategy"]].tail(12).sum() * row["units"] for row in first.holdings]
+    earned = [money[row.strategy].tail(12).sum() * row.units for row in first.holdings]
     assert earned and past.gain == pytest.approx(sum(earned))
 
 
 def test_vanished_strategies_stay_trials_and_the_run_still_verifies(tmp_path):
     first = save(tmp_path, DATA.head(110), trials="all")[0]
     second, history = save(tmp_path, DATA.drop("Alpha", "Echo"), trials="all")
-    assert second.summary["trials"] == 6 and history.outcomes[0].missing == 1
+    assert second.summary.trials == 6 and history.outcomes[0].missing == 1
     shutil.rmtree(first.folder)
     third = save(tmp_path, DATA.drop("Alpha", "Echo", "Delta"), trials="all")[0]
-    assert third.summary["trials"] == 6
+    assert third.summary.trials == 6
     assert verify(second).confirmed and verify(third).confirmed
 
 
@@ -127,7 +130,7 @@ def test_a_rerun_of_the_past_sees_nothing_later_and_is_not_latest(tmp_path):
     assert rerun.rerun and history.changes is None and "rerun" in subject(rerun)
     assert (tmp_path / "runs/LATEST").read_text().strip() == newest.id
     alone = edgesieve.select(DATA, as_of=date(2022, 12, 31), **QUICK | {"trials": "all"})
-    assert rerun.summary["trials"] == alone.trials == 6
+    assert rerun.summary.trials == alone.trials == 6
     assert save(tmp_path, DATA)[1].changes.since == newest.id
 
 
@@ -165,8 +168,8 @@ def test_the_report_tells_the_history_and_keeps_names_as_text(tmp_path):
 
 def test_the_forecast_drawdown_is_passed_about_one_year_in_twenty(tmp_path):
     holding = save(tmp_path, DATA)[0].holdings[0]
-    drift, scale = holding["expected_sharpe"] / 252, 252**-0.5
-    daily = holding["volatility"] * np.random.default_rng(1).normal(drift, scale, (2000, 252))
+    drift, scale = holding.expected_sharpe / 252, 252**-0.5
+    daily = holding.volatility * np.random.default_rng(1).normal(drift, scale, (2000, 252))
     curve = np.cumprod(1 + daily, 1)
     worst = (curve / np.maximum(np.maximum.accumulate(curve, 1), 1)).min(1) - 1
-    assert 0.002 < np.mean(worst < holding["bad_drawdown"]) < 0.07
+    assert 0.002 < np.mean(worst < holding.bad_drawdown) < 0.07

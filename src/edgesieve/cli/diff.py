@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     out = settings_from(arguments).out
     new = find_run(out, arguments.new)
-    if not (name := arguments.old or new.manifest["previous"]):
+    if not (name := arguments.old or new.manifest.previous):
         raise InputError(f"{out}: run {new.id} has no earlier run to compare with. Name two runs.")
     old = find_run(out, name)
     try:
@@ -46,13 +46,13 @@ def _paragraphs(changes: Changes) -> list[str]:
         for move in changes.moves
     ]:
         found.append(table(["Strategy", "Change", "Before", "After", "Why"], moves, "<<>><"))
-    if warning := changes.rewrites_in_words:
+    if warning := changes.restatements_in_words:
         rows = [
             [r.strategy, *(f"{n:,}" for n in (r.changed, r.removed, r.inserted)), str(r.first)]
-            for r in changes.rewrites[:REWRITES_SHOWN]
+            for r in changes.restatements[:REWRITES_SHOWN]
         ]
         header = ["Strategy", "Changed", "Removed", "Inserted", "First"]
-        more = len(changes.rewrites) - len(rows)
+        more = len(changes.restatements) - len(rows)
         rest = f"\n... and {more:,} more; --json lists them all" * (more > 0)
         found += [warning, table(header, rows, "<>>><") + rest]
     return found

@@ -35,9 +35,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _entry(saved: Run, is_latest: bool) -> dict[str, Any]:
     return {
         "id": saved.id,
-        "started": saved.manifest["started"],
-        **{name: saved.summary[name] for name in ("as_of", "verdict", "deployed", "forecast")},
-        "weights": {row["strategy"]: row["weight"] for row in saved.holdings},
+        "started": saved.started.isoformat(),
+        **saved.summary.model_dump(
+            mode="json", include={"as_of", "verdict", "deployed", "forecast"}
+        ),
+        "weights": {row.strategy: row.weight for row in saved.holdings},
         "latest": is_latest,
         "rerun": saved.rerun,
         "email": delivery.state(saved) or None,

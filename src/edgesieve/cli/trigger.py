@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     flows.quieten()
     saved = trigger(settings_from(arguments).out, wait=arguments.wait, send=not arguments.no_email)
     if saved:
-        print(saved.summary["headline"], saved.pdf.absolute(), sep="\n")
+        print(saved.summary.headline, saved.pdf.absolute(), sep="\n")
     else:
         print("The run is queued. `edgesieve history` lists it once it is saved.")
     return 0

@@ -88,7 +88,7 @@ def state(run: Run) -> str:
     """The least good state among the recipients, or "" if the run was not meant to be sent."""
     states = {status.state for status in statuses(run).values()}
     order = ("waiting", "refused", "unconfirmed", "delivered")
-    unsent = "waiting" if run.manifest.get("email") else ""
+    unsent = "waiting" if run.manifest.email else ""
     return next((name for name in order if name in states), unsent)
 
 

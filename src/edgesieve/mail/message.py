@@ -36,7 +36,7 @@ def report(run: Run, email: Email) -> EmailMessage:
     html = f'<html><body style="{style}">\n{"".join(map(_as_html, parts))}</body></html>'
     mail.add_alternative(html, subtype="html")
     for name, kind in ATTACHMENTS.items():
-        if name in run.manifest["outputs"]:
+        if name in run.manifest.outputs:
             main, sub = kind.split("/")
             mail.add_attachment((run.folder / name).read_bytes(), main, sub, filename=name)
     return mail
@@ -58,24 +58,24 @@ def subject(run: Run) -> str:
     summary, notices = run.summary, read_json(run.folder / HISTORY)["notices"]
     flags = "".join(f"[{notice['flag']}] " for notice in notices if notice["flag"])
     held = count(len(run.holdings), "strategy", "strategies")
-    money = f"{percent(summary['deployed'])} in {held}" if run.holdings else "all in cash"
-    return f"{flags}{VERDICTS[summary['verdict']]}, {money}, as of {run.as_of}"
+    money = f"{percent(summary.deployed)} in {held}" if run.holdings else "all in cash"
+    return f"{flags}{VERDICTS[summary.verdict]}, {money}, as of {run.as_of}"
 
 
 def _parts(run: Run) -> list[Part]:
     summary, history = run.summary, read_json(run.folder / HISTORY)
     notices = [(notice["label"], notice["text"]) for notice in history["notices"] if notice["tone"]]
     holdings = [
-        (row["strategy"], percent(row["weight"], 1) + _units(row["units"]), row["reason"])
+        (row.strategy, percent(row.weight, 1) + _units(row.units), row.reason)
         for row in run.holdings
     ]
-    cash = [("Cash", percent(1 - summary["deployed"], 1), "")] * (summary["deployed"] < 0.9995)
+    cash = [("Cash", percent(1 - summary.deployed, 1), "")] * (summary.deployed < 0.9995)
     basis = (
-        f"As of {run.as_of}: {count(summary['strategies'], 'strategy', 'strategies')}, "
-        f"{count(summary['trials'], 'trial')}."
+        f"As of {run.as_of}: {count(summary.strategies, 'strategy', 'strategies')}, "
+        f"{count(summary.trials, 'trial')}."
     )
     parts = [
-        Part(summary["headline"], [(summary["forecast_in_words"],), (basis,)]),
+        Part(summary.headline, [(summary.forecast_in_words,), (basis,)]),
         Part("Look at this first", notices, alarming=True),
         Part("Portfolio", _first(holdings, ROWS) + cash),
     ]
@@ -83,7 +83,7 @@ def _parts(run: Run) -> list[Part]:
         moves = [(move["strategy"], _move(move), move["why"]) for move in changes["moves"]]
         said = [(changes["in_words"],), (" ".join(changes["causes"]),)]
         parts += [Part("What changed", said), Part("", _first(moves, ROWS))]
-    elif not run.manifest["previous"]:
+    elif not run.manifest.previous:
         parts += [Part("What changed", [("There is no earlier run to compare with.",)])]
     warnings = [(found["message"],) for found in read_json(run.folder / RESULT)["warnings"]]
     parts += [

@@ -10,7 +10,7 @@ import polars as pl
 from edgesieve.result import plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.folder import Run
-from edgesieve.runs.restatements import Rewrite, rewrites
+from edgesieve.runs.restatements import Restatement, restatements
 from edgesieve.settings.reading import Format
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import Universe
@@ -49,8 +49,8 @@ class Changes:
     deployed: tuple[float, float]
     moves: list[Move]
     causes: list[str]  # sentences: how the data, the settings and the program differ
-    rewrites: list[Rewrite]
-    reread_with: list[str]  # changed settings that may explain the rewrites
+    restatements: list[Restatement]
+    reread_with: list[str]  # changed settings that may explain the restatements
     same_data: bool
 
     @property
@@ -70,10 +70,10 @@ class Changes:
         return f"Since the run as of {self.since_as_of}, {change}."
 
     @property
-    def rewrites_in_words(self) -> str | None:
-        if not (found := self.rewrites):
+    def restatements_in_words(self) -> str | None:
+        if not (found := self.restatements):
             return None
-        better = sum(rewrite.net > 0 for rewrite in found)
+        better = sum(restated.net > 0 for restated in found)
         advice = "Find out why before you act."
         if self.reread_with:
             advice = f"The change to {listing(self.reread_with)} may explain it."
@@ -85,25 +85,25 @@ class Changes:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {"in_words": self.in_words} | dict(plain(self))
+        document = {"in_words": self.in_words} | dict(plain(self))
+        document["rewrites"] = document.pop("restatements")  # its name in format 1
+        return document
 
 
 def compare(old: Run, new: Run, universe: Universe | None = None) -> Changes:
     """`universe` is the new run's data, if it is at hand."""
     before, after = (run.scores().select(COLUMNS).collect() for run in (old, new))
     settings = _changed_settings(old, new)
-    same_records = (
-        old.manifest["fingerprints"]["records"] == new.manifest["fingerprints"]["records"]
-    )
+    same_records = old.manifest.fingerprints.records == new.manifest.fingerprints.records
     same_files = bool(_hashes(old)) and _hashes(old) == _hashes(new)
-    found: list[Rewrite] = []
+    found: list[Restatement] = []
     if not (same_records or same_files):
-        until = new.as_of if new.manifest["settings"].get("as_of") else None
-        found = rewrites(old, universe or snapshot.load(new)[0], until)
+        until = new.as_of if new.manifest.has_as_of else None
+        found = restatements(old, universe or snapshot.load(new)[0], until)
     same_data = same_records or (same_files and old.as_of == new.as_of)
     causes = [_data(old, new, same_data), *_membership(before, after)]
-    if old.summary["trials"] != new.summary["trials"]:
-        causes += [f"Trials went from {old.summary['trials']:,} to {new.summary['trials']:,}."]
+    if old.summary.trials != new.summary.trials:
+        causes += [f"Trials went from {old.summary.trials:,} to {new.summary.trials:,}."]
     causes += [
         f"The setting {name} went from {_shown(was)} to {_shown(now)}."
         for name, (was, now) in settings.items()
@@ -116,22 +116,22 @@ def compare(old: Run, new: Run, universe: Universe | None = None) -> Changes:
     return Changes(
         since=old.id,
         since_as_of=old.as_of,
-        verdict=(old.summary["verdict"], new.summary["verdict"]),
-        deployed=(old.summary["deployed"], new.summary["deployed"]),
+        verdict=(old.summary.verdict, new.summary.verdict),
+        deployed=(old.summary.deployed, new.summary.deployed),
         moves=_moves(before, after),
         causes=causes,
-        rewrites=found,
+        restatements=found,
         reread_with=sorted(READING.intersection(settings)),
         same_data=same_data,
     )
 
 
 def _hashes(run: Run) -> list[str]:
-    return sorted(source["sha256"] for source in run.manifest["inputs"])
+    return sorted(source.sha256 for source in run.manifest.inputs)
 
 
 def _changed_settings(old: Run, new: Run) -> dict[str, tuple[Any, Any]]:
-    before, after = old.manifest["settings"], new.manifest["settings"]
+    before, after = old.manifest.settings, new.manifest.settings
     return {
         name: (before[name], after[name])
         for name in sorted(before.keys() & after.keys() - IMMATERIAL)

@@ -31,13 +31,13 @@ def write_parquet(path: Path, table: pl.DataFrame) -> None:
 
 def write_whole(path: Path, text: str) -> None:
     """Write beside the file, then rename."""
-    aside = path.with_name(f".{path.name}.new")
+    staged = path.with_name(f".{path.name}.new")
     try:
-        aside.write_bytes(text.encode())
-        flush(aside)
-        aside.replace(path)
+        staged.write_bytes(text.encode())
+        flush(staged)
+        staged.replace(path)
     finally:
-        aside.unlink(missing_ok=True)
+        staged.unlink(missing_ok=True)
     flush(path.parent)
 
 

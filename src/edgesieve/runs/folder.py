@@ -8,18 +8,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from edgesieve.errors import EdgesieveError, InputError
-from edgesieve.runs.files import flush, read_json, sha256, write_whole
+from edgesieve.runs.files import flush, sha256, write_whole
+from edgesieve.schemas.manifest import FORMAT, Holding, Manifest, Summary, Versioned
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
-MANIFEST, LATEST, ASIDE = "manifest.json", "LATEST", ".unfinished"
+MANIFEST, LATEST, STAGING = "manifest.json", "LATEST", ".unfinished"
 RESULT, HISTORY, SCORES = "result.json", "history.json", "data/scores.parquet"
 # What reading a file of a damaged run can raise.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError)
@@ -30,7 +30,7 @@ class Run:
     """A saved run. `docs/runs.md` describes its files and its manifest."""
 
     folder: Path
-    manifest: dict[str, Any]
+    manifest: Manifest
 
     @property
     def id(self) -> str:
@@ -42,35 +42,39 @@ class Run:
 
     @property
     def started(self) -> datetime:
-        return datetime.fromisoformat(self.manifest["started"])
+        return self.manifest.started
 
     @property
     def as_of(self) -> date:
-        return date.fromisoformat(self.summary["as_of"])
+        return self.summary.as_of
 
     @property
     def rerun(self) -> bool:
         """Whether it looked back, with `as_of`, to before the latest run of its time."""
-        return bool(self.manifest["rerun"])
+        return self.manifest.rerun
 
     @property
-    def summary(self) -> dict[str, Any]:
-        """The decision, with the holdings but without the other strategies."""
-        return dict(self.manifest["summary"])
+    def advice(self) -> bool:
+        """Whether it was meant to be acted on: it is neither a draft nor a rerun of the past."""
+        return not (self.manifest.draft or self.rerun)
 
     @property
-    def holdings(self) -> list[dict[str, Any]]:
-        return [row for row in self.summary["mix"] if row["weight"] > 0]
+    def summary(self) -> Summary:
+        return self.manifest.summary
+
+    @property
+    def holdings(self) -> list[Holding]:
+        return [row for row in self.summary.mix if row.weight > 0]
 
     @property
     def version(self) -> str:
         """Of the edgesieve that made it."""
-        return str(self.manifest["versions"]["edgesieve"])
+        return self.manifest.versions.edgesieve
 
     def damage(self) -> list[str]:
         """Its files that no longer match the manifest."""
         found = []
-        for name, digest in self.manifest["outputs"].items():
+        for name, digest in self.manifest.outputs.items():
             if not (self.folder / name).is_file():
                 found.append(f"{name} is missing")
             elif sha256(self.folder / name) != digest:
@@ -84,18 +88,14 @@ class Run:
 
 def open_run(folder: Path) -> Run:
     try:
-        manifest = read_json(folder / MANIFEST)
-        if manifest["format"] > FORMAT:
+        text = (folder / MANIFEST).read_bytes()
+        if Versioned.model_validate_json(text).format > FORMAT:
             raise InputError(f"{folder}: a newer edgesieve wrote this run. Upgrade to open it.")
-        run = Run(folder, manifest)
-        _ = run.started, run.as_of, run.rerun, run.version, run.holdings, int(manifest["number"])
-    except InputError:
-        raise
-    except DAMAGE:
+        return Run(folder, Manifest.model_validate_json(text))
+    except (OSError, ValidationError):
         raise InputError(
             f"{folder}: its {MANIFEST} is missing or damaged. Restore it, or remove the run."
         ) from None
-    return run
 
 
 def run_folders(out: Path) -> list[Path]:
@@ -111,11 +111,11 @@ def list_runs(out: Path) -> list[Run]:
             runs.append(open_run(folder))
         except InputError as error:
             logger.warning("Left out of the history: %s", error)
-    return sorted(runs, key=lambda run: run.manifest["number"])
+    return sorted(runs, key=lambda run: run.manifest.number)
 
 
 def latest(runs: Sequence[Run]) -> Run | None:
-    return next((run for run in reversed(runs) if not run.rerun), None)
+    return next((run for run in reversed(runs) if run.advice), None)
 
 
 def find_run(out: Path, name: str | None = None) -> Run:
@@ -139,7 +139,7 @@ def find_run(out: Path, name: str | None = None) -> Run:
 
 
 def saved_by(out: Path, flow_run: str) -> Run | None:
-    return next((run for run in list_runs(out) if run.manifest["flow_run"] == flow_run), None)
+    return next((run for run in list_runs(out) if run.manifest.flow_run == flow_run), None)
 
 
 def check_destination(out: Path) -> None:
@@ -158,7 +158,7 @@ def locked(out: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        logger.warning("TrackRecords for another run in %s to finish", out)
+        logger.warning("Waiting for another run in %s to finish", out)
         lock.acquire()
     try:
         yield
@@ -167,9 +167,9 @@ def locked(out: Path) -> Iterator[None]:
 
 
 @contextmanager
-def aside(out: Path) -> Iterator[Path]:
+def staging_folder(out: Path) -> Iterator[Path]:
     """An empty folder to write a run in, while the lock is held."""
-    folder = out / ASIDE
+    folder = out / STAGING
     shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
     try:
         folder.mkdir()
@@ -191,11 +191,11 @@ def new_id(out: Path, started: datetime) -> str:
     return name
 
 
-def publish(folder: Path) -> Run:
+def move_into_place(folder: Path) -> Run:
     """Rename a finished folder into place, and only then let LATEST name it."""
     for path in (*folder.rglob("*"), folder):
         flush(path)
-    run = open_run(folder.rename(folder.with_name(open_run(folder).manifest["id"])))
+    run = open_run(folder.rename(folder.with_name(open_run(folder).manifest.id)))
     flush(folder.parent)
     point_latest(folder.parent)
     return run

@@ -13,8 +13,8 @@ import polars as pl
 from edgesieve.result import plain
 from edgesieve.runs.changes import Changes, compare
 from edgesieve.runs.folder import DAMAGE, Run
-from edgesieve.runs.load import Intake
-from edgesieve.runs.realised import Breach, Outcome, breaches, outcome
+from edgesieve.runs.load import Loaded
+from edgesieve.runs.realised import Breach, RealisedPerformance, breaches, realised_performance
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import is_stale
 
@@ -39,7 +39,7 @@ class History:
     notices: list[Notice]  # the gravest first
     changes: Changes | None
     breaches: list[Breach]
-    outcomes: list[Outcome]  # the newest first
+    outcomes: list[RealisedPerformance]  # the newest first
     dates: list[date]
     scores: dict[str, list[float | None]]  # of the holdings and the leavers, at those dates
 
@@ -49,7 +49,7 @@ class History:
         return [notice for notice in self.notices if notice.label != STALE_RECORDS][:3]
 
     @property
-    def judged(self) -> list[Outcome]:
+    def judged(self) -> list[RealisedPerformance]:
         return [past for past in self.outcomes if past.sharpe is not None]
 
     @property
@@ -62,24 +62,26 @@ class History:
         return dict(plain(self)) | {"changes": self.changes and self.changes.to_dict()}
 
 
-def look_back(intake: Intake, run: Run) -> History:
+def look_back(loaded: Loaded, run: Run) -> History:
     """`run` is this run, as far as it is written. A damaged earlier run does not stop it."""
-    universe, changes, notices = intake.inputs.universe, None, []
-    if previous := intake.previous:
+    universe, changes, notices = loaded.inputs.universe, None, []
+    if previous := loaded.previous:
         with _reading(previous):
             changes = compare(previous, run, universe)
         if not changes:
             text = f"Run {previous.id} is damaged, so this one could not be compared with it."
             notices.append(Notice("History", text, "warn"))
-    past = _one_for_each_date([earlier for earlier in intake.earlier if earlier.as_of < run.as_of])
+    past = _one_for_each_date([earlier for earlier in loaded.earlier if earlier.as_of < run.as_of])
     fallen = breaches(past, universe, run.as_of)
     past = _thinned(past)
-    outcomes = [found for old in past[::-1] if (found := outcome(old, universe, run.as_of))]
-    names = [row["strategy"] for row in run.summary["mix"]]
+    outcomes = [
+        found for old in past[::-1] if (found := realised_performance(old, universe, run.as_of))
+    ]
+    names = [row.strategy for row in run.summary.mix]
     leavers = [move.strategy for move in changes.moves if move.kind == "out"] if changes else []
     names = list(dict.fromkeys([*names[: TRAILS - len(leavers[:2])], *leavers]))[:TRAILS]
     return History(
-        notices=[*_alarms(run, fallen, changes), *notices, *_about_data(intake, run, changes)],
+        notices=[*_alarms(run, fallen, changes), *notices, *_about_data(loaded, run, changes)],
         changes=changes,
         breaches=fallen,
         outcomes=outcomes,
@@ -97,8 +99,8 @@ def _reading(run: Run) -> Iterator[None]:
 
 
 def _one_for_each_date(runs: Sequence[Run]) -> list[Run]:
-    """The advice that stood at each date. A rerun of the past was never advice."""
-    standing = {run.as_of: run for run in runs if not run.rerun}
+    """The advice that stood at each date. Drafts and reruns were never advice."""
+    standing = {run.as_of: run for run in runs if run.advice}
     return [standing[day] for day in sorted(standing)]
 
 
@@ -120,19 +122,19 @@ def _scores(runs: Sequence[Run], names: list[str]) -> dict[str, list[float | Non
 
 def _alarms(run: Run, fallen: list[Breach], changes: Changes | None) -> Iterator[Notice]:
     if fallen:
-        shown = percent if run.summary["unit"] == "return" else lambda money: number(money, 0)
+        shown = percent if run.summary.unit == "return" else lambda money: number(money, 0)
         falls = [f"{b.strategy} ({shown(-b.fall)} against {shown(-b.limit)})" for b in fallen]
         text = f"Past the forecast drawdown: {listing(falls)}."
-        if {breach.strategy for breach in fallen} & {row["strategy"] for row in run.holdings}:
+        if {breach.strategy for breach in fallen} & {row.strategy for row in run.holdings}:
             text += " The weights do not act on this: ban it in the roster and run again."
         yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")
-    if changes and changes.rewrites_in_words:
-        yield Notice("Rewritten", changes.rewrites_in_words, "warn", "past returns rewritten")
+    if changes and changes.restatements_in_words:
+        yield Notice("Rewritten", changes.restatements_in_words, "warn", "past returns rewritten")
 
 
-def _about_data(intake: Intake, run: Run, changes: Changes | None) -> Iterator[Notice]:
-    today, periods_per_year = run.started.date(), run.summary["periods_per_year"]
-    due = min(intake.settings.as_of or today, today)
+def _about_data(loaded: Loaded, run: Run, changes: Changes | None) -> Iterator[Notice]:
+    today, periods_per_year = run.started.date(), run.summary.periods_per_year
+    due = min(loaded.settings.as_of or today, today)
     if is_stale(np.array([run.as_of], "datetime64[D]"), np.datetime64(due), periods_per_year)[0]:
         text = f"The data ends on {run.as_of}, {(due - run.as_of).days:,} days before {due}."
         yield Notice("Stale data", text, "warn", "stale data")

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Intake:
+class Loaded:
     """The validated data, and its place among the runs in its folder."""
 
     started: datetime
@@ -39,7 +39,7 @@ class Intake:
         return predecessor(self.earlier, self.rerun)
 
 
-def take_in(settings: Settings) -> Intake:
+def load(settings: Settings) -> Loaded:
     check_destination(settings.out)
     started, folders = datetime.now(UTC), run_folders(settings.out)
     universe, runs = read_universe(settings), list_runs(settings.out)
@@ -54,8 +54,8 @@ def take_in(settings: Settings) -> Intake:
     inputs = admit(universe, count_trials(universe, settings, gone), settings)
     if settings.replay:
         decision_dates(universe, settings)  # refuses data that is too short to replay
-    number = 1 + max((run.manifest["number"] for run in runs), default=0)
-    return Intake(started, inputs, folders, number, earlier, rerun, gone)
+    number = 1 + max((run.manifest.number for run in runs), default=0)
+    return Loaded(started, inputs, folders, number, earlier, rerun, gone)
 
 
 def predecessor(earlier: Sequence[Run], rerun: bool) -> Run | None:
@@ -68,8 +68,8 @@ def predecessor(earlier: Sequence[Run], rerun: bool) -> Run | None:
 def vanished(earlier: Sequence[Run], names: Sequence[str]) -> tuple[str, ...]:
     """The strategies of earlier runs that are not among these names."""
     seen: set[str] = set()
-    for run in {run.manifest["fingerprints"]["names"]: run for run in earlier}.values():
-        seen.update(run.manifest["vanished"])  # so that removing old runs forgets no trial
+    for run in {run.manifest.fingerprints.names: run for run in earlier}.values():
+        seen.update(run.manifest.vanished)  # so that removing old runs forgets no trial
         try:
             tried = snapshot.roster(run).filter(pl.col("status") != "benchmark")
             seen.update(tried.select("strategy").collect()["strategy"].to_list())

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from edgesieve.arrays import Floats
 from edgesieve.runs.folder import Run
+from edgesieve.schemas.manifest import Holding
 from edgesieve.stats.performance import drawdown, equity_curve
 from edgesieve.universe import Universe
 
@@ -19,7 +20,7 @@ YEAR = timedelta(days=365.25)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RealisedPerformance:
     """A past mix, held unchanged from its date to the end of the data."""
 
     run: str
@@ -54,19 +55,21 @@ class Breach:
     limit: float
 
 
-def outcome(run: Run, universe: Universe, until: date) -> Outcome | None:
+def realised_performance(run: Run, universe: Universe, until: date) -> RealisedPerformance | None:
     """None if the run made no forecast, or nothing has happened since."""
     summary, later = run.summary, universe.between(run.as_of, until)
-    mix, forecast = summary["mix"], summary["forecast"]
-    if forecast["sharpe"] is None or summary["unit"] != universe.unit or not len(later.dates):
+    mix, forecast = summary.mix, summary.forecast
+    expected, low, high, naive = forecast.sharpe, forecast.low, forecast.high, forecast.naive_sharpe
+    if expected is None or low is None or high is None or naive is None:
         return None
-    values = _columns(later, [row["strategy"] for row in mix])
+    if summary.unit != universe.unit or not len(later.dates):
+        return None
+    values = _columns(later, [row.strategy for row in mix])
     missing, flat = np.isnan(values).all(0), np.isnan(values).all(1)
     values = np.nan_to_num(values[~flat])
-    shares, weights, units, volatility = (
-        np.array([row[name] or 0.0 for row in mix])
-        for name in ("mix", "weight", "units", "volatility")
-    )
+    shares, weights, units, volatility = np.array(
+        [(row.mix, row.weight, row.units or 0.0, row.volatility or 0.0) for row in mix]
+    ).T
     gain = None
     if universe.unit == "pnl":
         shares = np.divide(shares, volatility, out=0 * shares, where=volatility > 0)
@@ -77,19 +80,18 @@ def outcome(run: Run, universe: Universe, until: date) -> Outcome | None:
     if len(series) >= MIN_PERIODS_FOR_SHARPE and series.std() > 0:
         sharpe = float(series.mean() / series.std(ddof=1) * math.sqrt(universe.periods_per_year))
     luck = Z_80 * math.sqrt(universe.periods_per_year / max(len(series), 1))
-    expected = forecast["sharpe"]
-    return Outcome(
+    return RealisedPerformance(
         run=run.id,
         as_of=run.as_of,
-        verdict=summary["verdict"],
-        deployed=summary["deployed"],
+        verdict=summary.verdict,
+        deployed=summary.deployed,
         periods=len(series),
         gain=gain,
         forecast=expected,
-        naive=forecast["naive_sharpe"],
+        naive=naive,
         sharpe=sharpe,
-        low=expected - math.hypot(expected - forecast["low"], luck),
-        high=expected + math.hypot(forecast["high"] - expected, luck),
+        low=expected - math.hypot(expected - low, luck),
+        high=expected + math.hypot(high - expected, luck),
         missing=int(missing.sum()),
     )
 
@@ -107,8 +109,8 @@ def breaches(past: Sequence[Run], universe: Universe, until: date) -> list[Breac
             if name not in _held(run) or until - run.as_of > YEAR:
                 break
             anchor = run
-        limit, later = _held(anchor)[name]["bad_drawdown"], universe.between(anchor.as_of, until)
-        if limit is None or anchor.summary["unit"] != universe.unit or not len(later.dates):
+        limit, later = _held(anchor)[name].bad_drawdown, universe.between(anchor.as_of, until)
+        if limit is None or anchor.summary.unit != universe.unit or not len(later.dates):
             continue
         compound, stretch = universe.unit == "return", max(1, (until - anchor.as_of) / YEAR) ** 0.5
         limit = (1 + limit) ** stretch - 1 if compound else limit * stretch
@@ -118,8 +120,8 @@ def breaches(past: Sequence[Run], universe: Universe, until: date) -> list[Breac
     return sorted(found, key=lambda breach: breach.limit / breach.fall)
 
 
-def _held(run: Run) -> dict[str, dict[str, Any]]:
-    return {row["strategy"]: row for row in run.holdings}
+def _held(run: Run) -> dict[str, Holding]:
+    return {row.strategy: row for row in run.holdings}
 
 
 def _columns(universe: Universe, names: Sequence[str]) -> Floats:

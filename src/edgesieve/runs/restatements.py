@@ -16,7 +16,7 @@ COLUMNS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Rewrite:
+class Restatement:
     """How one strategy's past differs, in periods."""
 
     strategy: str
@@ -31,8 +31,8 @@ class Rewrite:
         return self.changed + self.removed + self.inserted
 
 
-def rewrites(old: Run, new: Universe, until: date | None = None) -> list[Rewrite]:
-    """The most affected first. Backtests count too, so moving an incubation start rewrites nothing.
+def restatements(old: Run, new: Universe, until: date | None = None) -> list[Restatement]:
+    """The most affected first. Backtests count too, so moving an incubation start restates nothing.
 
     `until` leaves out the later periods, which a run with `as_of` did not look at.
     """
@@ -67,7 +67,9 @@ def rewrites(old: Run, new: Universe, until: date | None = None) -> list[Rewrite
     found_in = np.flatnonzero(counts.any(0))
     changed, removed, inserted = counts.tolist()
     return [
-        Rewrite(names[then[i]], changed[i], removed[i], inserted[i], first[i].item(), float(net[i]))
+        Restatement(
+            names[then[i]], changed[i], removed[i], inserted[i], first[i].item(), float(net[i])
+        )
         for i in found_in[np.argsort(-counts.sum(0)[found_in], kind="stable")]
     ]
 

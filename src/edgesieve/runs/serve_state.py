@@ -30,7 +30,7 @@ class Job(BaseModel):
     ordinary: bool  # without overrides, so that it can stand for a scheduled run
 
 
-class Duty(BaseModel):
+class ServeState(BaseModel):
     covered: datetime = Field(default_factory=lambda: datetime.now(UTC))  # earlier ticks are done
     files: str | None = None  # the signature of the inputs that need no run
     running: Job | None = None
@@ -38,7 +38,7 @@ class Duty(BaseModel):
     deployment: str | None = None
 
     @classmethod
-    def read(cls, out: Path) -> "Duty":
+    def read(cls, out: Path) -> "ServeState":
         try:
             return cls.model_validate_json((out / STATE).read_bytes())
         except (FileNotFoundError, ValueError):
@@ -66,7 +66,7 @@ def next_tick(schedule: Schedule, after: datetime) -> datetime | None:
 
 
 @contextmanager
-def on_duty(out: Path) -> Iterator[Duty]:
+def serving(out: Path) -> Iterator[ServeState]:
     """Be the only `serve` of this folder. The system frees the lock if the process is killed."""
     out.mkdir(parents=True, exist_ok=True)
     try:
@@ -74,10 +74,10 @@ def on_duty(out: Path) -> Iterator[Duty]:
     except Timeout:
         raise EdgesieveError(f"Another `edgesieve serve` is already serving {out}.") from None
     with held:
-        duty = Duty.read(out)
-        duty.api = duty.deployment = None
-        duty.save(out)
-        yield duty
+        served = ServeState.read(out)
+        served.api = served.deployment = None
+        served.save(out)
+        yield served
 
 
 def is_served(out: Path) -> bool:

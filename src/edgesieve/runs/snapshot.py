@@ -19,8 +19,9 @@ from edgesieve.arrays import Dates, Floats
 from edgesieve.ingest.trials import Trials
 from edgesieve.runs.files import read_json, sha256, write_json, write_parquet
 from edgesieve.runs.folder import Run
+from edgesieve.schemas.manifest import Fingerprints
 from edgesieve.schemas.roster import plain_roster
-from edgesieve.universe import Finding, Source, Universe
+from edgesieve.universe import Finding, Universe
 
 DESCRIPTION, ROSTER = "data/universe.json", "data/roster.parquet"
 BLOCK_PERIODS = 256
@@ -39,7 +40,7 @@ def _matrices(universe: Universe) -> dict[str, Floats]:
     return {"value": universe.values} | ({} if backtest is None else {"backtest": backtest})
 
 
-def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None) -> dict[str, str]:
+def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None) -> Fingerprints:
     """Write `data/`, and return the fingerprints of the strategies' names and of their records."""
     (folder / "data").mkdir()
     reusable = {}
@@ -52,7 +53,9 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
         rows = slice(start, start + BLOCK_PERIODS)
         columns = {name: matrix[rows].ravel("F") for name, matrix in _matrices(universe).items()}
         file, content = f"data/values-{len(blocks):03}.parquet", _digest(*columns.values())
-        if not (previous and _link(previous, reusable.get(content), folder / file)):
+        if not (
+            previous and content in reusable and _link(previous, reusable[content], folder / file)
+        ):
             write_parquet(folder / file, pl.DataFrame(columns))
         dates = universe.dates[rows].astype(str).tolist()
         blocks.append({"file": file, "content": content, "dates": dates})
@@ -65,16 +68,16 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
         "blocks": blocks,
     }
     write_json(folder / DESCRIPTION, description)
-    return {
-        "names": _digest(universe.names, universe.roster["status"].to_list()),
-        "records": _digest(universe.names, blocks),
-    }
+    return Fingerprints(
+        names=_digest(universe.names, universe.roster["status"].to_list()),
+        records=_digest(universe.names, blocks),
+    )
 
 
-def _link(previous: Run, file: str | None, target: Path) -> bool:
+def _link(previous: Run, file: str, target: Path) -> bool:
     with suppress(OSError):  # not every file system has hard links
-        large = file and (source := previous.folder / file).stat().st_size >= WORTH_LINKING
-        if large and sha256(source) == previous.manifest["outputs"][file]:
+        large = (source := previous.folder / file).stat().st_size >= WORTH_LINKING
+        if large and sha256(source) == previous.manifest.outputs.get(file):
             target.hardlink_to(source)
     return target.exists()
 
@@ -112,7 +115,7 @@ def load(run: Run) -> tuple[Universe, Trials]:
         roster=table,
         backtest=matrices.get("backtest"),
         findings=tuple(Finding(**finding) for finding in stored["findings"]),
-        sources=tuple(Source(**source) for source in run.manifest["inputs"]),
+        sources=tuple(run.manifest.inputs),
     )
     findings = tuple(Finding(**finding) for finding in stored["trials"]["findings"])
     return universe, Trials(**stored["trials"] | {"findings": findings})

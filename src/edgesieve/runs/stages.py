@@ -9,19 +9,19 @@ from edgesieve.replay import replay_from
 from edgesieve.reports import write_report
 from edgesieve.result import Selection
 from edgesieve.runs import history, record
-from edgesieve.runs.folder import Run, aside
-from edgesieve.runs.load import Intake
+from edgesieve.runs.folder import Run, staging_folder
+from edgesieve.runs.load import Loaded
 
 
 def select_and_save(
-    intake: Intake,
+    loaded: Loaded,
     run: pipeline.Runner = pipeline.IN_PROCESS,
     *,
     flow_run: str | None = None,
     email: bool = False,
 ) -> tuple[Run, Selection]:
     """The caller has locked the folder of runs. `email` says that the report is to be sent."""
-    inputs, settings = intake.inputs, intake.settings
+    inputs, settings = loaded.inputs, loaded.settings
     selection, workings = pipeline.select(inputs, run)
     parts: dict[str, Any] = {
         "audit": None if settings.audit is False else run(audit, inputs, workings, selection),
@@ -29,8 +29,8 @@ def select_and_save(
     }
     if settings.audit:  # as in `score --audit --json`
         selection = replace(selection, audit=parts["audit"])
-    with aside(settings.out) as folder:
-        draft = run(record.draft, intake, selection, folder)
-        parts["history"] = run(history.look_back, intake, draft)
+    with staging_folder(settings.out) as folder:
+        stored = run(record.store, loaded, selection, folder)
+        parts["history"] = run(history.look_back, loaded, stored)
         run(write_report, selection, folder, sources=inputs.universe.sources, **parts)
-        return run(record.seal, draft, parts, flow_run=flow_run, email=email), selection
+        return run(record.publish, stored, parts, flow_run=flow_run, email=email), selection

@@ -32,7 +32,7 @@ class Verification:
 
     @property
     def in_words(self) -> str:
-        run, files = self.run, count(len(self.run.manifest["outputs"]), "file")
+        run, files = self.run, count(len(self.run.manifest.outputs), "file")
         if self.damage:
             return f"Run {run.id} was altered or damaged after it was saved. Restore it."
         if self.confirmed:
@@ -46,7 +46,7 @@ class Verification:
                 f"{finding} edgesieve {run.version} made it, and the method may have changed by "
                 f"{__version__}. Verify it with version {run.version}."
             )
-        then = run.manifest["versions"]
+        then = run.manifest.versions.model_dump()
         if older := [f"{n} {then[n]}" for n in NUMERICAL_LIBRARIES if then[n] != version(n)]:
             return f"{finding} It was made with {listing(older)}: verify it with the same."
         return f"{finding} It was edited along with its {MANIFEST}, or made by other code."
@@ -56,17 +56,19 @@ def verify(run: Run) -> Verification:
     if found := run.damage():
         return Verification(run, found, [])
     universe, trials = snapshot.load(run)
-    stored = run.manifest["settings"]
+    stored = run.manifest.settings
     try:
         settings = load_settings(**{k: v for k, v in stored.items() if k in Settings.model_fields})
         selection, _ = pipeline.select(pipeline.admit(universe, trials, settings))
     except InputError as error:
         return Verification(run, [], [f"It cannot be recomputed: {error}"])
     result = selection.to_dict()
+    summary = summarise(selection, result)
     saved = {k: v for k, v in read_json(run.folder / RESULT).items() if k not in NOT_RECOMPUTED}
     for document in (saved, result):
         document["strategies"] = {row["strategy"]: row for row in document["strategies"]}
-    in_summary = _differences(run.summary, summarise(selection, result), f"{MANIFEST}: summary")
+    then = run.summary.model_dump(exclude_unset=True)
+    in_summary = _differences(then, summary.model_dump(), f"{MANIFEST}: summary")
     return Verification(run, [], [*_differences(saved, result, ""), *in_summary])
 
 

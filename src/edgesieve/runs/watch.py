@@ -36,7 +36,7 @@ class Watch:
         """Whether the latest run read just these contents, as after a copy of the same export."""
         if not (run := latest(list_runs(out))):
             return False
-        read = {source["sha256"] for source in run.manifest["inputs"]}
+        read = {source.sha256 for source in run.manifest.inputs}
         try:
             return read == {sha256(path) for path in self.files}
         except OSError:
