@@ -27,7 +27,25 @@ class Decay:
 
 
 def sharpe_decay(before: ArrayLike | Panel, after: ArrayLike | Panel) -> Decay:
-    """Compare two periods x strategies matrices that share their columns and no period."""
+    """How much of each Sharpe ratio was lost between two stretches, and whether that is chance.
+
+        decay = 1 - SR_after / SR_before
+        p = 2 * Phi(-|SR_before - SR_after| / sqrt(se_before^2 + se_after^2))
+
+    se^2 is `sharpe_variance` / (T - 1), guarded: a flattering skew counts as 0, kurtosis as at
+    least 3, and the autocorrelation is unbiased, shrunk toward the universe's and never negative.
+
+    Args:
+        before: periods x strategies, of excess returns or P&L.
+        after: the same strategies at the same frequency, with no period in common.
+
+    Returns:
+        `decay`, `p_value`, and `before` and `after` with their per-period `sharpe` and `error`.
+
+    Source: a two-sample z-test on the variance of Lopez de Prado, Lipton and Zoonekynd (2025). The
+    guards are edgesieve's own.
+    NaN: no observation. `decay` is NaN unless SR_before is positive; a constant is refused.
+    """
     samples = moments(before), moments(after)
     if len({len(sample.sharpe) for sample in samples}) > 1 or any(
         np.isnan(sample.sharpe).any() for sample in samples
@@ -55,9 +73,24 @@ class Prediction:
 def predictiveness(
     before: ArrayLike, after: ArrayLike, periods_per_year: float, *, compound: bool = True
 ) -> dict[str, Prediction]:
-    """For the annual `sharpe`, mean `return` and `volatility`, and the deepest `drawdown`.
+    """How well the order of N strategies in one stretch foretold their order in the next.
 
-    Both are periods x strategies. Give `compound=False` for money P&L.
+        rho = the correlation of the ranks
+        t = rho * sqrt((N - 2) / (1 - rho^2)), Student's with N - 2 degrees of freedom
+
+    Args:
+        before: periods x strategies, of excess returns or P&L; 8 strategies or more.
+        after: the same strategies, later.
+        periods_per_year: to annualise the medians.
+        compound: False for P&L.
+
+    Returns:
+        For the annual `sharpe`, mean `return` and `volatility`, and the deepest `drawdown`: the
+        `correlation`, its two-sided `p_value`, and the medians `before` and `after`.
+
+    Source: Spearman's rank correlation, with tied ranks averaged. The p-value takes the strategies
+    for independent, so it is too small for a sweep.
+    NaN: no observation. A constant is refused.
     """
     earlier, later = (_figures(as_panel(x), periods_per_year, compound) for x in (before, after))
     strategies = len(earlier["sharpe"])

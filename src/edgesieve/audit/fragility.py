@@ -48,7 +48,27 @@ class Fragility:
 
 
 def record_checks(series: ArrayLike) -> Fragility:
-    """Check one record of returns or P&L, in order of time. NaN is no observation."""
+    """Whether a record is too smooth, or hangs on its start or on its few best periods.
+
+        autocorrelated  at lag one, above both 0.2 and 3 / sqrt(T)
+        rarely_loses    under 10% of 24 or more periods that are not flat
+        hangs_on_start  the worst of skipping 5%, 10% .. 25% halves the Sharpe ratio, and the
+                        skipped part's mean beats the rest's by 2 standard errors
+        hangs_on_best   dropping the best periods (1 in 25 that are not flat; from 1 to 5) halves
+                        it, and they exceed the mean by 1.5 times what a normal record's would,
+                        and by 1.25 times what as many of its worst fall short
+
+    The last two need a result to hang on: SR * sqrt(T) of 0.5 or more.
+
+    Args:
+        series: T returns or P&L, in order of time; 12 or more, and not constant.
+
+    Returns:
+        Those flags, and the figures behind them. Sharpe ratios are per period.
+
+    Source: edgesieve's own rules of thumb.
+    NaN: dropped, and the gap closed.
+    """
     values = np.asarray(series, dtype=float).ravel()
     values = values[~np.isnan(values)]
     count = len(values)

@@ -37,11 +37,26 @@ def pbo_band(
     simulations: int = 200,
     seed: int = 0,
 ) -> Band:
-    """PBO on normal noise with the matrix's gaps and correlations, as the best of `trials`.
+    """The PBO of normal noise with the matrix's gaps and correlations, as the best N of M trials.
 
-    The discarded trials are never drawn. The worst survivor's place in the tail of all t-ratios has
-    a beta distribution, the survivors are spread over that tail, and a normal record with a given
-    t-ratio is any standardised noise plus that mean. This is exact for independent trials.
+        a survivor's t-ratio has the tail probability c * u;  c ~ Beta(N + 1, M - N), u ~ Uniform
+
+    So the discarded trials are never drawn: a normal record with a given t-ratio is any
+    standardised noise plus that mean. This is exact for independent trials.
+
+    Args:
+        matrix: periods x N strategies, of returns or P&L.
+        trials: M; by default N, for no survivor filter.
+        blocks: as for `pbo`.
+        simulations: how many universes of noise to draw.
+        seed: of the simulation.
+
+    Returns:
+        The 5%, 50% and 95% points `low`, `median` and `high` of the simulations' PBO `values`.
+
+    Source: edgesieve's own simulation of `pbo`. Each takes 256 random splits and their mirrors, and
+    at most 100 evenly spaced strategies and 256 periods (or two a block).
+    NaN: the noise has the same gaps. A strategy left with fewer than 4 observations is dropped.
     """
     panel, rng = as_panel(matrix), np.random.default_rng([seed, 12])
     discarded = 0 if trials is None else trials - panel.strategies

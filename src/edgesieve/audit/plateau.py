@@ -29,11 +29,26 @@ class Plateau:
 
 
 def plateau(parameters: ArrayLike, sharpe: ArrayLike) -> Plateau:
-    """From variants x parameters, on a grid or scattered, and each variant's Sharpe ratio.
+    """The isolated peaks of a parameter sweep, its plateau, and the plateau's middle.
 
-    A variant's height is the median of itself and its neighbours, which no lone spike can lift.
-    The plateau is the connected ground near the greatest height, and its middle is the variant
-    furthest from both its rim and the edge of what was tried.
+        neighbours  the variants within 1.5 steps between the values tried; from 2 to 32 of them
+        height      the median Sharpe ratio of a variant and its neighbours, which no spike can lift
+        plateau     the connected variants around the top whose height is above 0, and within 20% of
+                    the top (or of the heights' range, if that is more)
+        middle      the one furthest from both the plateau's rim and the edge of what was tried
+        isolated    above 0 and all its neighbours, whose median keeps under 75% of it; on the
+                    plateau, under 50%
+
+    Args:
+        parameters: variants x parameters, on a grid or scattered; 5 or more by at most 8.
+        sharpe: each variant's ratio, annual or per period.
+
+    Returns:
+        The `peak` and the `middle`; for each variant its `neighbours`' median, and whether it is
+        `isolated`, `on_plateau` and `on_edge`.
+
+    Source: edgesieve's own rules of thumb.
+    NaN: refused.
     """
     from scipy.spatial import KDTree
 

@@ -28,7 +28,28 @@ class Stability:
 def stability(
     matrix: ArrayLike, trials: int, *, positions: int = 7, samples: int = 1000, seed: int = 0
 ) -> Stability:
-    """The stability of each column of periods x strategies; each column needs variance."""
+    """How often each strategy would be chosen again on another draw of history.
+
+        margin = (SR* - luck) / se, for its Sharpe ratio SR* in a sample of `resample`
+        stability = the share of samples with margin > 0 and its cluster among the best `positions`
+
+    luck is the DSR's benchmark, and se the guarded error of `sharpe_decay`; both stay at their
+    full-sample values. Near-copies form a cluster, which ranks by its best margin.
+
+    Args:
+        matrix: periods x strategies, of excess returns or P&L. Each must vary.
+        trials: all that were tried, the discarded included.
+        positions: how many clusters are chosen.
+        samples: of the bootstrap.
+        seed: of the bootstrap.
+
+    Returns:
+        Each strategy's `stability`, and its share of samples `above_luck`, with margin > 0.
+
+    Source: edgesieve's own, on the bootstrap of Politis and Romano (1994) and the DSR of Bailey and
+    Lopez de Prado (2014).
+    NaN: no observation. A sample in which a strategy does not vary counts against it.
+    """
     panel = as_panel(matrix)
     estimates = guarded_estimates(moments(panel))
     clusters = cluster(panel, estimates.sharpe / estimates.error)

@@ -41,7 +41,23 @@ class Resamples:
 def resample(
     matrix: ArrayLike | Panel, samples: int = 1000, *, seed: int = 0, block: float | None = None
 ) -> Resamples:
-    """Resample the periods in blocks whose mean length comes from the data unless given."""
+    """Stationary bootstrap samples of the periods, the same for every strategy.
+
+        each draw is the next period, or with probability 1 / block a random one; the end wraps
+
+    Args:
+        matrix: periods x strategies, of returns or P&L.
+        samples: how many to draw, each as long as the matrix.
+        seed: of the draws.
+        block: the mean length of a block, in periods. By default the mean `block_length` of up to
+            64 evenly spaced strategies, and at least 1.
+
+    Returns:
+        `counts`, samples x periods, of how often each period was drawn; and `block_length`.
+
+    Source: Politis and Romano (1994).
+    NaN: a period is drawn whether or not a strategy has an observation in it.
+    """
     panel = as_panel(matrix)
     periods = panel.periods
     check_size(samples, periods)
@@ -84,7 +100,21 @@ def _block_lengths(values: Floats, chosen: Bools) -> list[float]:
 
 
 def block_length(series: ArrayLike) -> float:
-    """Politis and White (2004), with the correction of Patton, Politis and White (2009)."""
+    """The best mean block length for a stationary bootstrap of a mean, in periods.
+
+        (G^2 / g^2 * T)^(1/3),  G = sum of w(k/M) |k| R(k),  g = sum of w(k/M) R(k),  |k| <= M
+
+    R is the autocovariance, and w(x) = min(1, 2 - 2|x|). M is twice the first lag that starts a run
+    of K = max(5, log10 T) autocorrelations within 2 sqrt(log10(T) / T), and at most sqrt(T) + K.
+
+    Args:
+        series: T returns or P&L, in order of time.
+
+    Source: Politis and White (2004), as corrected by Patton, Politis and White (2009).
+    Departures: the result is at most min(3 sqrt(T), T / 3), rounded up. It is 1 for a constant or
+    for fewer than 12 observations.
+    NaN: dropped, and the gap closed.
+    """
     values = np.asarray(series, dtype=float)
     values = values[~np.isnan(values)]
     count = len(values)

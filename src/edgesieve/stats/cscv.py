@@ -82,16 +82,29 @@ class Overfitting:
 
 
 def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfitting:
-    """Combinatorially symmetric cross-validation (Algorithm 2.3) of periods x strategies.
+    """The Probability of Backtest Overfitting, by combinatorially symmetric cross-validation.
 
-    For each choice of half the blocks, the best strategy on them is ranked on the rest. PBO is the
-    share of splits in which it is at or below the median. Where the paper is silent: the oldest
-    rows that do not fill a block are dropped, the first of equal winners is taken, and tied ranks
-    are averaged.
+    For each choice of half the blocks, the best of N strategies on them is ranked on the rest.
 
-    NaN is no observation. A strategy sits out the splits in which either half has none of it.
-    The winner is picked by the t-ratio sum / sqrt(sum of squares), so that a few lucky periods
-    cannot win, and ranked by Sharpe ratio; on full records the two orders are the same.
+        w = rank / (N + 1), 1 being the worst;  logit = ln(w / (1 - w));  PBO = share of logits <= 0
+
+    Args:
+        matrix: periods x strategies, of excess returns or P&L: every trial, if possible.
+        blocks: the even number of equal, contiguous blocks, each of two periods or more.
+        seed: past 20 blocks, it picks the 12,870 random splits that, with their mirrors, stand for
+            all.
+
+    Returns:
+        `pbo`, and for each split the `winner`, its `rank` and `logits`, and its `sharpe_in` and
+        `sharpe_out` per period. `slope` and `intercept` are the least squares of out on in, and
+        `probability_of_loss` is the share of `sharpe_out` below 0. See also `dominance`.
+
+    Source: Bailey, Borwein, Lopez de Prado and Zhu (2017), Algorithm 2.3.
+    Departures: the winner is picked by the t-ratio sum / sqrt(sum of squares), so that a few lucky
+    periods cannot win, and ranked by Sharpe ratio; on full records the two orders are the same.
+    Where the paper is silent: the oldest rows that do not fill a block are dropped, the first of
+    equal winners is taken, tied ranks are averaged, and a flat half has a ratio of 0.
+    NaN: no observation. A strategy sits out the splits in which either half has none of it.
     """
     panel = as_panel(matrix)
     if blocks % 2 or not 2 <= blocks <= MAX_BLOCKS:
@@ -125,7 +138,16 @@ def pbo(matrix: ArrayLike | Panel, blocks: int = 16, *, seed: int = 0) -> Overfi
 
 
 def split_count(blocks: int) -> int:
-    """The number of ways to choose half the blocks."""
+    """The number of ways to choose half the blocks: 12,870 for 16.
+
+        S! / ((S/2)!)^2
+
+    Args:
+        blocks: S, an even whole number.
+
+    Source: Bailey, Borwein, Lopez de Prado and Zhu (2017).
+    NaN: not a whole number, so an error.
+    """
     return math.comb(blocks, blocks // 2)
 
 

@@ -8,9 +8,18 @@ from edgesieve.stats.sharpe import Values, psr
 
 
 def expected_max(trials: Values) -> Floats:
-    """The paper's approximation to the mean of the largest of N standard normals.
+    """The published approximation to the mean of the largest of N standard normals.
 
-    It diverges at one trial, where 0 is right, so it is taken as linear from there to two.
+        E(N) = (1 - g) * Phi^-1(1 - 1/N) + g * Phi^-1(1 - 1/(N e)),  g = 0.5772...
+
+    It is 1.575 at N = 10, where `max_of_normals` gives the exact 1.539.
+
+    Args:
+        trials: N, independent ones; it need not be whole.
+
+    Source: Bailey and Lopez de Prado (2014); Bailey, Borwein, Lopez de Prado and Zhu (2014).
+    Departures: the formula diverges at one trial, where 0 is right. From there to two it is linear.
+    NaN: gives NaN.
     """
     count = np.maximum(trials, 2.0)
     gamma = np.euler_gamma
@@ -20,7 +29,17 @@ def expected_max(trials: Values) -> Floats:
 
 
 def effective_trials(trials: Values, mean_correlation: Values) -> Floats:
-    """The independent trials that so many correlated ones amount to (equation 9)."""
+    """The independent trials that M correlated ones amount to.
+
+        rho + (1 - rho) * M
+
+    Args:
+        trials: M.
+        mean_correlation: rho, the mean over all pairs of the trials' returns.
+
+    Source: Bailey and Lopez de Prado (2014), equation 9.
+    NaN: gives NaN.
+    """
     return np.asarray(mean_correlation + (1 - mean_correlation) * trials, dtype=float)
 
 
@@ -32,10 +51,24 @@ def dsr(
     skew: Values = 0.0,
     kurtosis: Values = 3.0,
 ) -> Floats:
-    """The PSR against the best of `trials` without skill, exactly as published.
+    """The Deflated Sharpe Ratio: the PSR against the best of N trials without skill.
 
-    `trial_variance` is that of the per-period Sharpe ratios across trials: by default the no-skill
-    value 1 / T. This is not the probability of skill: the best of pure noise scores about 0.5.
+        psr(SR, T, benchmark=sqrt(V) * expected_max(N), g3, g4)
+
+    It is not the probability of skill: the best of pure noise scores about 0.5.
+
+    Args:
+        sharpe: SR, per period.
+        observations: T, in periods.
+        trials: N, independent ones, the discarded included; see `effective_trials`.
+        trial_variance: V, of the per-period Sharpe ratios across trials. Divide an annual variance
+            by the periods in a year.
+        skew: g3.
+        kurtosis: g4, raw: 3 for a normal distribution.
+
+    Source: Bailey and Lopez de Prado (2014), equation 2.
+    Departures: if V is not given it is 1 / T, that of independent trials without skill.
+    NaN: gives NaN.
     """
     variance = 1 / np.asarray(observations) if trial_variance is None else trial_variance
     return psr(sharpe, observations, np.sqrt(variance) * expected_max(trials), skew, kurtosis)

@@ -31,7 +31,24 @@ class Moments:
 
 
 def moments(matrix: ArrayLike | Panel) -> Moments:
-    """The moments of each column of periods x strategies; NaN is no observation, never zero."""
+    """Each strategy's sample moments, per period, from its T observations x.
+
+        m(k) = sum of (x - mean)^k / T          deviation = sqrt(m(2) * T / (T - 1))
+        sharpe = mean / deviation               skew = m(3) / m(2)^1.5    kurtosis = m(4) / m(2)^2
+        autocorrelation = sum of (x[t] - mean) * (x[t-1] - mean) / (T * m(2))
+
+    Args:
+        matrix: periods x strategies, or one series, of excess returns or P&L. No risk-free rate is
+            taken off.
+
+    Returns:
+        Those figures, the `observations`, and the rows of the `first` and `last`, counted from 0.
+
+    Source: the usual sample moments. Skew and kurtosis have no small-sample correction, and
+    kurtosis is raw.
+    NaN: no observation, never zero; a pair across a gap adds nothing to the autocorrelation. The
+    ratios of a constant are NaN.
+    """
     parts = as_panel(matrix).map(_chunk_moments)
     return Moments(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -37,9 +37,20 @@ class SimulatedHaircut:
 
 
 def unseen_parameters(mean_correlation: float) -> tuple[float, float]:
-    """The share of trials without an edge, and the mean monthly return of the others.
+    """The share p0 of trials without an edge, and the mean monthly return lambda of the others.
 
-    Both are linear between the program's constants, and continue the last line past 0.8.
+        correlation   0        0.2      0.4      0.6      0.8
+        p0            0.39660  0.44589  0.48604  0.59902  0.83901
+        lambda, %     0.54995  0.55508  0.55413  0.55512  0.55956
+
+    Both are linear in between, and continue the last line past 0.8. Both come back as decimals.
+
+    Args:
+        mean_correlation: among the trials, from 0 to below 1.
+
+    Source: Harvey and Liu (2015): their program's constants, within 0.002 of the printed p0.
+    Departures: p0 stops at 1, which it reaches at a correlation of 0.934.
+    NaN: refused.
     """
     if not 0 <= mean_correlation < 1:
         raise InputError(f"`mean_correlation` is {mean_correlation}: give one from 0 to below 1.")
@@ -79,10 +90,31 @@ def simulated_haircut(
     mean_correlation: float = 0.2,
     seed: int = 0,
 ) -> SimulatedHaircut:
-    """Each strategy on its own joins `trials` simulated ones; its median adjusted p is kept.
+    """The haircut of each strategy on its own among M simulated trials.
 
-    `autocorrelation` is that of monthly returns. The average is of the three p-values. Unlike the
-    authors' program, a ratio of zero or less gets p = 1.
+        a trial's t = |mu / se + sqrt(rho) * Z + sqrt(1 - rho) * e|,  se = 0.15 / sqrt(12 * 240)
+
+    Z, which the trials share, and e are standard normal. mu is 0 with probability p0, and otherwise
+    exponential with mean lambda (`unseen_parameters`). The strategy's `sharpe_pvalue` joins their
+    two-sided normal p-values. Holm and BHY adjust it among the M + 1, and the median over the
+    repetitions is kept; Bonferroni is M * p. `implied_sharpe` turns each back into a ratio.
+
+    Args:
+        sharpe_annual: the monthly ratio times sqrt(12), of one strategy or several.
+        months: the length of the record.
+        trials: M, up to 200,000.
+        autocorrelation: at lag one, of monthly returns; see `annualisation`.
+        mean_correlation: rho, among the trials.
+        seed: of the simulation.
+
+    Returns:
+        The `corrected_sharpe` and its `p_value`; by method, the `adjusted` p-value and the annual
+        `sharpe` that is left. The `average` is of the three p-values.
+
+    Source: Harvey and Liu (2015), Exhibit 5, and their program.
+    Departures: a ratio of zero or less gets p = 1. Z is spread evenly over its distribution. Past
+    500 trials the 2,000 repetitions fall to 10^6 / M, but not below 25.
+    NaN: gives NaN.
     """
     monthly = np.atleast_1d(sharpe_annual) * annualisation(12, autocorrelation) / 12
     p_value = sharpe_pvalue(monthly, months)
@@ -124,10 +156,29 @@ def profit_hurdle(
     mean_correlation: float = 0.2,
     seed: int = 0,
 ) -> dict[str, Floats]:
-    """The mean monthly return that a strategy needs to be significant.
+    """The mean monthly return, as a decimal, that a strategy needs to be significant.
 
-    The entries are `single`, `bonferroni`, `holm`, `bhy` and `average` (of the last three). With
-    few trials the authors' program can ask for less than a single test does; here it never does.
+        Phi^-1(1 - p / 2) * volatility / sqrt(12 * months)
+
+    p is alpha for a `single` test and alpha / M for `bonferroni`. Among the M trials of
+    `simulated_haircut`, it is the first p-value that fails for `holm`, and the midpoint of the last
+    that passes and the next for `bhy`; each hurdle is the median over the repetitions.
+
+    Args:
+        trials: M, up to 200,000.
+        months: the length of the record.
+        volatility_annual: as a decimal, such as 0.1.
+        alpha: the two-sided level.
+        mean_correlation: among the trials.
+        seed: of the simulation.
+
+    Returns:
+        A hurdle for each of those four, and the `average` of the last three.
+
+    Source: Harvey and Liu (2015), Exhibits 4 and 6, and their program.
+    Departures: with few trials the program can ask for less than a single test does; here p never
+    exceeds alpha. The repetitions are those of `simulated_haircut`.
+    NaN: in `months` or `volatility_annual`, gives NaN.
     """
     p = unseen_pvalues(trials, mean_correlation, seed)
     rank, rows = np.arange(1, trials + 1), np.arange(len(p))

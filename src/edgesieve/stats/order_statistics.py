@@ -41,9 +41,23 @@ class Luck:
 def luck(
     trials: float, periods: int, holdout: int | None = None, periods_per_year: float = 252
 ) -> Luck:
-    """The best of so many independent trials, and its holdout, which is as long unless given."""
+    """What the best of N trials without skill shows, and what its holdout then does.
+
+        P(best <= s) = F(s * sqrt(T))^N, for a per-period ratio s and Student's F with T - 1 degrees
+
+    The holdout is one more trial, of its own length. Means are integrals over that distribution.
+
+    Args:
+        trials: N, independent ones.
+        periods: T, of each trial; 3 or more.
+        holdout: its periods; by default T.
+        periods_per_year: q. The result's Sharpe ratios are annual: s * sqrt(q).
+
+    Source: the law of the largest of N independent draws; exact for independent normal returns.
+    NaN: refused.
+    """
     holdout = periods if holdout is None else holdout
-    if not (trials >= 1 and min(periods, holdout) >= MIN_PERIODS and periods_per_year > 0):
+    if not (trials >= 1 and periods >= MIN_PERIODS <= holdout and periods_per_year > 0):
         raise InputError(
             f"Give at least 1 trial, {MIN_PERIODS} periods and {MIN_PERIODS} in the holdout, and "
             "a positive number of periods in a year."
@@ -68,13 +82,35 @@ def luck(
 
 @np.errstate(divide="ignore")
 def best_tail(sharpe: Values, trials: Values, observations: Values) -> Floats:
-    """The chance that the best of so many trials shows at least this per-period Sharpe ratio."""
+    """The chance that the best of N trials without skill shows at least this Sharpe ratio.
+
+        1 - F(SR * sqrt(T))^N, for Student's F with T - 1 degrees of freedom
+
+    Args:
+        sharpe: SR, per period.
+        trials: N, independent ones.
+        observations: T, in periods.
+
+    Source: the law of the largest of N independent draws; exact for independent normal returns.
+    NaN: gives NaN.
+    """
     one = stdtr(observations - 1.0, -sharpe * np.sqrt(observations))
     return np.asarray(-np.expm1(trials * np.log1p(-one)))
 
 
 def best_quantile(share: Values, trials: Values, observations: Values) -> Floats:
-    """The per-period Sharpe ratio that the best of so many trials stays below this often."""
+    """The per-period Sharpe ratio that the best of N trials without skill stays below this often.
+
+        F^-1(share^(1/N)) / sqrt(T), for Student's F with T - 1 degrees of freedom
+
+    Args:
+        share: between 0 and 1; 0.5 gives the median.
+        trials: N, independent ones.
+        observations: T, in periods.
+
+    Source: the law of the largest of N independent draws; exact for independent normal returns.
+    NaN: gives NaN.
+    """
     return sharpe_at_tail(-np.expm1(np.log(share) / trials), observations)
 
 
@@ -84,7 +120,16 @@ def sharpe_at_tail(tail: Values, observations: Values) -> Floats:
 
 
 def max_of_normals(trials: float) -> tuple[float, float]:
-    """The exact mean and standard deviation of the largest of N standard normals."""
+    """The exact mean and standard deviation of the largest of N standard normals.
+
+        mean = integral of Phi^-1(u^(1/N)) over 0 < u < 1, and the variance likewise
+
+    Args:
+        trials: N, independent ones; 1 or more.
+
+    Source: the law of the largest of N independent draws, integrated numerically.
+    NaN: gives NaN.
+    """
     largest = -ndtri(-np.expm1(_LOG_QUANTILES / trials).clip(-1 + 1e-16))
     mean = float(_WEIGHTS @ largest)
     return mean, float(np.sqrt(_WEIGHTS @ (largest - mean) ** 2))

@@ -3,13 +3,6 @@
 White's Reality Check (2000), Hansen's test of superior predictive ability (2005) and Romano and
 Wolf's stepdown (2005), all from one stationary bootstrap. They see only the strategies that they
 are given: survivors of a larger search fool them.
-
-NaN is no observation: each strategy is judged on the periods that it shares with the benchmark.
-A standard error is the deviation of the bootstrap's means. There are two departures from the
-papers. Each sample is studentised again by its own deviation, without which short or skewed records
-pass too often. And an observed statistic is discounted where the bootstrap's error falls short of
-what the record's autocorrelation implies, as it does on smoothed returns.
-A p-value counts the data as one more sample, so it is never zero.
 """
 
 from collections.abc import Callable
@@ -77,10 +70,23 @@ def snooping_tests(
     samples: int | Resamples = 1000,
     seed: int = 0,
 ) -> Snooping:
-    """All three tests of periods x strategies, for the cost of one.
+    """`reality_check`, `spa` and `romano_wolf` from one bootstrap, for the cost of one.
 
-    `benchmark` is a number or a return for each period. `samples` is how many to draw, or the
-    result of `resample`.
+        p = (1 + the samples whose statistic is at least the data's) / (1 + samples)
+
+    Args:
+        matrix: periods x strategies, of returns or P&L: every trial, since survivors fool it.
+        benchmark: in the same unit: one number a period, or a value for each period.
+        samples: of the stationary bootstrap, or the result of `resample`.
+        seed: of the bootstrap.
+
+    Source: White (2000); Hansen (2005); Romano and Wolf (2005).
+    Departures: a standard error is the deviation of the bootstrap's means. Each sample's t-ratio
+    uses its own deviation, without which short or skewed records pass too often. An observed
+    statistic is scaled down where the bootstrap's error falls short of what autocorrelation r
+    implies, sqrt((1 + r) / (1 - r)) times that of independent returns. A p-value is never zero.
+    NaN: no observation. A strategy is judged on the periods that it shares with the benchmark, and
+    not at all on fewer than 12.
     """
     panel, level = as_panel(matrix), np.asarray(benchmark, dtype=float).reshape(-1, 1)
     if len(level) not in (1, panel.periods):
@@ -119,21 +125,82 @@ def snooping_tests(
 def reality_check(
     matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
 ) -> RealityCheck:
-    """White's test that no column of periods x strategies has a mean above the benchmark's."""
+    """White's test that no strategy has a mean above the benchmark's.
+
+        the largest sqrt(T) * d, against each sample's largest sqrt(T) * (d* - d)
+
+    d is a strategy's mean less the benchmark's over its T observations, and d* that of a sample.
+
+    Args:
+        matrix: periods x strategies, of returns or P&L: every trial, since survivors fool it.
+        benchmark: in the same unit: one number a period, or a value for each period.
+        samples: of the stationary bootstrap.
+        seed: of the bootstrap.
+
+    Returns:
+        The one-sided `p_value`, and the `best` strategy by that statistic.
+
+    Source: White (2000).
+    Departures: those of `snooping_tests`.
+    NaN: no observation. A strategy is judged on the periods that it shares with the benchmark, and
+    not at all on fewer than 12.
+    """
     return snooping_tests(matrix, benchmark, samples=samples, seed=seed).reality_check
 
 
 def spa(
     matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
 ) -> SuperiorAbility:
-    """Hansen's test of the same, which volatile and hopeless strategies do not blunt."""
+    """Hansen's test of superior predictive ability: that no strategy's mean beats the benchmark's.
+
+        the largest d / se, against each sample's largest (d* - g(d)) / se*; neither is below 0
+
+    d is a strategy's mean less the benchmark's, se its standard error, and * marks a sample. g(d)
+    is d, or 0 where d / se < -sqrt(2 ln ln T), so volatile and hopeless strategies do not blunt it.
+
+    Args:
+        matrix: periods x strategies, of returns or P&L: every trial, since survivors fool it.
+        benchmark: in the same unit: one number a period, or a value for each period.
+        samples: of the stationary bootstrap.
+        seed: of the bootstrap.
+
+    Returns:
+        The consistent `p_value`; its `lower` bound, from g = max(d, 0), and its `upper`, from
+        g = d; and the `best` strategy by t-ratio.
+
+    Source: Hansen (2005).
+    Departures: those of `snooping_tests`.
+    NaN: no observation. A strategy is judged on the periods that it shares with the benchmark, and
+    not at all on fewer than 12.
+    """
     return snooping_tests(matrix, benchmark, samples=samples, seed=seed).spa
 
 
 def romano_wolf(
     matrix: ArrayLike, benchmark: ArrayLike = 0.0, *, samples: int = 1000, seed: int = 0
 ) -> Stepdown:
-    """Which columns beat the benchmark, holding the chance of any false claim to the level."""
+    """Which strategies beat the benchmark, holding the chance of any false claim to the level.
+
+        each d / se, against each sample's largest (d* - d) / se* among it and all weaker strategies
+
+    d is a strategy's mean less the benchmark's, se its standard error, and * marks a sample. No
+    p-value is left below that of a stronger strategy.
+
+    Args:
+        matrix: periods x strategies, of returns or P&L: every trial, since survivors fool it.
+        benchmark: in the same unit: one number a period, or a value for each period.
+        samples: of the stationary bootstrap.
+        seed: of the bootstrap.
+
+    Returns:
+        Each strategy's one-sided adjusted `p_values` and `t_ratios`; `superior(alpha)` lists those
+        that pass.
+
+    Source: Romano and Wolf (2005), the studentised stepdown.
+    Departures: those of `snooping_tests`.
+    NaN: no observation. A strategy is judged on the periods that it shares with the benchmark, and
+    not at all on fewer than 12.
+    """
     return snooping_tests(matrix, benchmark, samples=samples, seed=seed).romano_wolf
 
 
