@@ -4,36 +4,31 @@ import pandera.polars as pa
 import polars as pl
 from pandera.errors import SchemaErrors
 
-from edgesieve.schemas import LARGEST_VALUE
+LARGEST_VALUE = 1e30  # of a return or an amount of money; powers of far larger ones overflow
 
 
 class Observations(pa.DataFrameModel):
-    """Cells of the data. A null is a cell that could not be read; a blank value is NaN."""
+    """The rows of a table of data. A null is a cell that could not be read."""
 
-    name: pl.String = pa.Field(alias="strategy")
     date: pl.Date
-    value: pl.Float64 = pa.Field(nullable=True)
-    copies: pl.Int64  # how many rows the strategy has for this date
+    # Only where a column names each row's strategy.
+    name: pl.String | None = pa.Field(alias="strategy")
+    # Only where a row is a period: how many rows its strategy has for that date or time.
+    copies: pl.Int64 | None = pa.Field(le=1)
 
-    @pa.check("value", name="readable", ignore_na=False)
-    def readable(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return data.lazyframe.select(pl.col("value").is_not_null())
 
-    @pa.check("value", name="finite")
-    def finite(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return data.lazyframe.select(~pl.col("value").is_infinite())
+class Values(pa.DataFrameModel):
+    """A table's returns or amounts, end to end. A null could not be read; a blank is NaN."""
 
-    @pa.check("value", name="plausible")
+    value: pl.Float64 = pa.Field(nullable=True)  # or Pandera would refuse NaN
+
+    @pa.check("value", name="plausible", ignore_na=False)
     def plausible(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        size = pl.col("value").abs()
-        return data.lazyframe.select(~size.is_finite() | (size <= LARGEST_VALUE))
-
-    @pa.check("copies", name="once")
-    def once(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return data.lazyframe.select(pl.col("copies") == 1)
+        value = pl.col("value")
+        return data.lazyframe.select((value.abs() <= LARGEST_VALUE) | value.is_nan())
 
 
-class Records(pa.DataFrameModel):
+class Strategies(pa.DataFrameModel):
     """The strategies of all the files."""
 
     name: pl.String = pa.Field(alias="strategy", unique=True)

@@ -152,14 +152,13 @@ def _name_by_files(blocks: list[Block]) -> None:
 
 
 def _repeated_names(blocks: list[Block]) -> list[str]:
-    from edgesieve.schemas.inputs import Records as Model
-    from edgesieve.schemas.inputs import failures
+    from edgesieve.schemas.inputs import Strategies, failures
 
     rows = [(name, block.origin) for block in blocks for name in block.names]
     within("inputs", len(rows), MAX_STRATEGIES, "strategies")
     frame = pl.DataFrame(rows, {"strategy": pl.String, "file": pl.String}, orient="row")
     files: dict[str, list[str]] = {}
-    for index, _, _ in failures(Model, frame):
+    for index, _, _ in failures(Strategies, frame):
         files.setdefault(rows[index][0], []).append(rows[index][1])
     return [
         f"{listing(origins)}: duplicate name: each holds a strategy called {quote(name)}. "

@@ -3,31 +3,25 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Dates, Floats, Ints
+from edgesieve.arrays import Bools, Dates, Ints
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MOST_LINES, Faults, check_size, quote
 from edgesieve.ingest.formats.table import Table
-from edgesieve.ingest.normalise.profile import chunks
 from edgesieve.ingest.parsing.numbers import Numbers, as_text, parse_numbers
 from edgesieve.ingest.parsing.words import folded
-from edgesieve.schemas import LARGEST_VALUE
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing, printable
 
-_REMEDIES = {
-    ("strategy", "not_nullable"): "the strategy's name is blank. Fill it in.",
-    ("date", "not_nullable"): "{date_text} is not a date. Write it like 2024-01-31.",
-    ("value", "readable"): "{value_text} is not a number. Correct it, or leave the cell blank.",
-    ("value", "finite"): "the value is infinite. Correct it, or leave the cell blank.",
-    ("value", "plausible"): "{value_text} is too large to be a result. Correct it.",
-    ("copies", "once"): "duplicate date. Keep one row for each date, or set `layout` to trades "
-    "if each row is a trade.",
-}
+_BATCH_CELLS = 1 << 20  # a flood of faults is cut short after so many
+_DUPLICATE = (
+    "duplicate date. Keep one row for each date, or set `layout` to trades if each row is a trade."
+)
 
 
 @dataclass
@@ -55,54 +49,58 @@ class Cells:
             whole[:, text] = part.reshape((shape[0], len(text)), order="F")
         return Numbers(values, bad, percent, found.currencies)
 
-    def validate(self, found: Numbers, names: Sequence[str] | pl.Series, copies: Ints) -> None:
-        """`names` are the columns' or, as a series, the rows'; `copies` counts each row's date.
+    def validate(
+        self, found: Numbers, names: Sequence[str] | pl.Series, copies: Ints | None = None
+    ) -> None:
+        """Hold every row and every value to its schema, and explain the faults.
 
-        Pandera would take far longer than the reading on a whole wide table, so it is given
-        the cells that a quick screen cannot clear.
+        `names` are the columns' or, as a series, the rows'. `copies` counts each row's date.
         """
-        by_row = isinstance(names, pl.Series)
-        odd_rows = np.isnat(self.dates) | (copies > 1)
+        from edgesieve.schemas.inputs import Observations, Values, failures
+
+        rows = pl.DataFrame([pl.Series("date", self.dates)])
         if isinstance(names, pl.Series):
-            odd_rows |= names.is_null().to_numpy()
-        huge = any(_too_large(found.values[:, part]).any() for part in chunks(found.values))
-        if not (huge or odd_rows.any() or _any(found.bad)):
-            return
-        suspect = _too_large(found.values) | found.bad
-        suspect[odd_rows, np.argmax(~np.isnan(found.values[odd_rows]), axis=1)] = True
-        rows = np.flatnonzero(suspect.any(1))[: 2 * MOST_LINES]
-        places, columns = (index[: 4 * MOST_LINES] for index in np.nonzero(suspect[rows]))
-        rows = rows[places]
-        values = pl.Series(found.values[rows, columns])
-        frame = pl.DataFrame(
-            {
-                "strategy": pl.Series(names, dtype=pl.String).gather(rows if by_row else columns),
-                "date": self.dates[rows],
-                "value": values.scatter(np.flatnonzero(found.bad[rows, columns]), None),
-                "copies": copies[rows].astype(np.int64),
-            }
-        )
-        self._report(frame, rows.tolist(), columns.tolist())
-
-    def _report(self, frame: pl.DataFrame, rows: list[int], columns: list[int]) -> None:
-        from edgesieve.schemas.inputs import Observations, failures
-
-        faults = Faults()
-        for index, column, check in failures(Observations, frame):
-            row, (name, day, *_) = rows[index], frame.row(index)
-            problem = _REMEDIES[column, check].format(
-                date_text=quote(self.table[self.date_column][row] or ""),
-                value_text=quote(self.table[self.columns[columns[index]]][row] or ""),
+            rows.insert_column(1, names.alias("strategy"))
+        if copies is not None:
+            rows.insert_column(1, pl.Series("copies", copies, pl.Int64))
+        values = pl.Series("value", found.values.ravel("F"))
+        if _any(found.bad):
+            values = values.scatter(np.flatnonzero(found.bad.ravel("F")), None)
+        failed: list[tuple[int, str]] = []
+        for model, frame in ((Observations, rows), (Values, values.to_frame())):
+            cases = (
+                (start + index, field)
+                for start in range(0, len(frame), _BATCH_CELLS)
+                for index, field, _ in failures(model, frame.slice(start, _BATCH_CELLS))
             )
-            if problem.startswith("''"):
-                problem = f"the {column} is blank. Fill it in, or remove the row."
-            place = [self.table.origin, f"row {self.table.rows[row]}", name, day]
-            faults.append(f"{', '.join(printable(str(p)) for p in place if p)}: {problem}")
-        faults.stop()
+            failed += islice(cases, MOST_LINES + 1)
+        failed.sort(key=lambda case: case[0] % len(rows))
+        Faults(self._explain(found, names, *case) for case in failed).stop()
 
-
-def _too_large(values: Floats) -> Bools:
-    return (values > LARGEST_VALUE) | (values < -LARGEST_VALUE)
+    def _explain(
+        self, found: Numbers, names: Sequence[str] | pl.Series, index: int, field: str
+    ) -> str:
+        column, row = divmod(index, len(self.dates))
+        if field != "value":
+            column = int(np.argmax(~np.isnan(found.values[row])))
+        text = self.table[self.date_column if field == "date" else self.columns[column]][row]
+        if field == "strategy":
+            problem = "the strategy's name is blank. Fill it in."
+        elif field == "copies":
+            problem = _DUPLICATE
+        elif text is None or text == "":
+            problem = f"the {field} is blank. Fill it in, or remove the row."
+        elif field == "date":
+            problem = f"{quote(text)} is not a date. Write it like 2024-01-31."
+        elif found.bad[row, column]:
+            problem = f"{quote(text)} is not a number. Correct it, or leave the cell blank."
+        elif np.isinf(found.values[row, column]):
+            problem = "the value is infinite. Correct it, or leave the cell blank."
+        else:
+            problem = f"{quote(text)} is too large to be a result. Correct it."
+        name = names[row if isinstance(names, pl.Series) else column]
+        place = [self.table.origin, f"row {self.table.rows[row]}", name, self.dates[row].item()]
+        return f"{', '.join(printable(str(part)) for part in place if part)}: {problem}"
 
 
 def _any(marks: Bools) -> bool:
@@ -142,7 +140,7 @@ def long_block(
     place, shape = column * len(dates) + row, (len(dates), max(len(listed), 1))
     counts = np.bincount(place, minlength=shape[0] * shape[1])
     unplaced = np.isnat(cells.dates) | names.is_null().to_numpy()
-    cells.validate(found, names, np.where(is_trades | unplaced, 1, counts[place]))
+    cells.validate(found, names, None if is_trades else np.where(unplaced, 1, counts[place]))
 
     amounts = found.values[:, 0]
     order = np.argsort(amounts) if is_trades else slice(None)  # so that sums ignore the row order

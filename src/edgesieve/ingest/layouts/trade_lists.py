@@ -61,7 +61,7 @@ def net_of_costs(cells: Cells, *, must_say: bool) -> Numbers:
         return profits
     costs = replace(cells, columns=columns)
     found = costs.numbers()
-    costs.validate(found, [table.headers[i] for i in columns], np.ones(len(table), int))
+    costs.validate(found, [table.headers[i] for i in columns])
     amounts = np.nan_to_num(found.values)
     if amounts.any() and not stated:
         raise InputError(
