@@ -1,7 +1,6 @@
 """Text files, web pages and workbooks as rows of cells."""
 
 import csv
-import html
 import io
 import json
 import re
@@ -18,6 +17,7 @@ from edgesieve.ingest.faults import (
     check_packing,
     within,
 )
+from edgesieve.ingest.formats.webpage import table_rows
 from edgesieve.ingest.formats.workbook import is_workbook, read_sheets
 
 Rows = list[list[str]]
@@ -105,11 +105,7 @@ def read_grids(data: bytes, origin: str, encoding: str | None, file_bytes: int) 
     text, assumed = _as_utf8(data, origin, encoding)
     if _MARKUP.match(text):
         check_packing(origin, _ROW_CELLS * text.count(b"<"), file_bytes)
-        return [
-            Grid(
-                origin, cells=_table_rows(text.decode(), origin), text=text, assumed_western=assumed
-            )
-        ]
+        return [Grid(origin, cells=table_rows(text, origin), text=text, assumed_western=assumed)]
     if b"\n" not in text[:1_000_000]:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lines, separator = text.count(b"\n"), _separator(text)
@@ -143,21 +139,3 @@ def _separator(text: bytes) -> str:
     likeliest, most = marks.most_common(1)[0]
     # Commas are in every line of a file with decimal commas too.
     return next((mark for mark in "\t;" if marks[mark] > 0.6 * most), likeliest)
-
-
-def _table_rows(page: str, origin: str) -> Rows:
-    """The rows of all the page's tables; a cell that spans columns is padded with blanks."""
-    rows: Rows = []
-    size = 0
-    for markup in re.split(r"(?i)<tr\b[^<>]*>", page)[1:]:
-        parts = re.split(r"(?i)<t[dh]\b([^<>]*)>", re.split(r"(?i)</tr", markup, maxsplit=1)[0])
-        row: list[str] = []
-        for attributes, content in zip(parts[1::2], parts[2::2], strict=True):
-            if "hidden" not in attributes:
-                span = re.search(r"(?i)colspan\W{1,3}(\d{1,2})", attributes)
-                row.append(" ".join(html.unescape(re.sub(r"<[^<>]*>", "", content)).split()))
-                row.extend([""] * (int(span[1]) - 1 if span else 0))
-        size += len(row) + 1
-        within(origin, size, MAX_SHEET_CELLS, "cells")
-        rows.append(row)
-    return rows

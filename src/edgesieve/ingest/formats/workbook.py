@@ -1,5 +1,6 @@
 """Excel workbooks, checked for size before they are unpacked."""
 
+import codecs
 import io
 import re
 import zipfile
@@ -13,6 +14,7 @@ from edgesieve.ingest.formats.files import unpacked_limit
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ERROR = b' t="e"'
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as MetaTrader 5 writes its XML
 
 
 def is_workbook(data: bytes) -> bool:
@@ -54,7 +56,8 @@ def _rows(text: pl.DataFrame, exact: pl.DataFrame) -> list[list[str]]:
 
 
 def _checked(data: bytes, origin: str, file_bytes: int) -> bytes:
-    """The workbook, with any error cells marked as text, since the reader takes them for blanks."""
+    """The workbook as the reader needs it: in UTF-8, and with error cells marked as text, since it
+    takes them for blanks."""
     limit, what = unpacked_limit(file_bytes), "bytes, once unpacked, for a file of its size"
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         within(origin, sum(member.file_size for member in archive.infolist()), limit, what)
@@ -64,16 +67,23 @@ def _checked(data: bytes, origin: str, file_bytes: int) -> bytes:
                 parts[member.filename] = file.read(member.file_size + 1)
     if {"content.xml", "xl/workbook.bin"} & set(parts):  # whose size cannot be told beforehand
         raise InputError(f"{origin}: .ods and .xlsb files are not read. Save it as .xlsx or CSV.")
+    recoded = {name: _as_utf8(part) for name, part in parts.items() if part.startswith(_UTF_16)}
+    parts |= recoded
     cells = sum(map(_extent, parts.values()))
     within(origin, cells, MAX_SHEET_CELLS, "cells")
     check_packing(origin, cells, file_bytes)
     within(origin, _shared_text_bytes(parts), limit, what)
-    if not any(_ERROR in part for part in parts.values()):
+    if not recoded and not any(_ERROR in part for part in parts.values()):
         return data
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as marked:
         for name, part in parts.items():
             marked.writestr(name, part.replace(_ERROR, b' t="str"'))
     return copy.getvalue()
+
+
+def _as_utf8(part: bytes) -> bytes:
+    """Without the declaration, which names the old encoding."""
+    return re.sub(r"^<\?xml[^>]*>", "", part.decode("utf-16", "replace")).encode()
 
 
 def _extent(sheet: bytes) -> int:
