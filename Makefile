@@ -8,7 +8,7 @@ else
 RUN := $(UV) run
 endif
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint lowest setup
 
 demo: setup
 	@$(RUN) edgesieve demo
@@ -22,6 +22,13 @@ lint: setup
 	@rm -rf build/typecheck && mkdir -p build/typecheck/edgesieve
 	@cd build/typecheck/edgesieve && ln -s $(addprefix ../../../,$(wildcard src/edgesieve/*) flows tasks schemas reports) .
 	$(RUN) mypy
+
+# The demo at the lowest declared versions. Outside the checkout, its pinned versions do not apply.
+lowest: setup
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && cd "$$folder" && \
+	$(abspath $(UV)) venv --python 3.11 && \
+	$(abspath $(UV)) pip install --compile-bytecode --resolution lowest-direct --editable "$(CURDIR)[dask]" && \
+	.venv/bin/edgesieve demo
 
 setup:
 	@command -v $(UV) >/dev/null || sh scripts/install-uv.sh
