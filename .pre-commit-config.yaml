@@ -1,4 +1,4 @@
-# `uvx pre-commit install` turns these on. They use the ruff that pyproject.toml pins, as CI does.
+# `uv tool run pre-commit install` turns these on. They use the same ruff as CI.
 repos:
   - repo: local
     hooks:
