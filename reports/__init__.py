@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from edgesieve.result import Selection
     from edgesieve.universe import Source
 
-__all__ = ["require_pdf", "write_replay_report", "write_report"]
+WORKBOOK = "report.xlsx"
+
+__all__ = ["WORKBOOK", "require_pdf", "write_replay_report", "write_report"]
 
 
 def write_report(
@@ -25,13 +27,23 @@ def write_report(
     audit: Any = None,
     replay: "Replay | None" = None,
     sources: Sequence["Source"] = (),
+    pdf: bool = True,
+    draft: bool = False,
 ) -> Path:
-    """Write `report.html` and `report.pdf` into the folder, and return the PDF's path."""
+    """Write `report.pdf`, `report.html` and the workbook into the folder.
+
+    Returns the PDF's path or, with `pdf=False`, the HTML's. A draft is marked as one on each page.
+    """
     from edgesieve.reports.document import publish, selection_html
+    from edgesieve.reports.workbook import write_workbook
 
     audit = audit or selection.audit
-    html = selection_html(selection, history=history, audit=audit, replay=replay, sources=sources)
-    return publish(html, Path(folder), "report")
+    html = selection_html(
+        selection, pdf, draft=draft, history=history, audit=audit, replay=replay, sources=sources
+    )
+    path = publish(html, Path(folder), "report", pdf)
+    write_workbook(selection, path.with_name(WORKBOOK))
+    return path
 
 
 def write_replay_report(replay: "Replay", folder: str | Path) -> Path:

@@ -12,10 +12,12 @@ from edgesieve import __version__, text, universe
 from edgesieve.forecast import verdict
 from edgesieve.portfolio import reasons
 from edgesieve.replay import outcome
-from edgesieve.reports import audit, figures, formats, history, replay, sizing, views
+from edgesieve.reports import formats, sizing, views
+from edgesieve.reports.charts import audit, history, replay, vector
+from edgesieve.reports.charts import selection as figures
 from edgesieve.reports.pdf import lay_out
-from edgesieve.reports.vector import FONTS
 from edgesieve.result import Selection
+from edgesieve.runs.changes import VERBS
 from edgesieve.scoring import composite, evidence, screen
 
 
@@ -56,10 +58,12 @@ def environment() -> jinja2.Environment:
     templates.filters |= {function.__name__: function for function in (*filters, *own)}
     templates.globals |= {
         "version": __version__,
-        "fonts": FONTS,
+        "fonts": vector.FONTS,
+        "VERBS": VERBS,
+        **{name: getattr(vector, name) for name in ("svg", "Size", "FULL", "HALF", "THIRD")},
         "views": views,
         "draw": SimpleNamespace(
-            audit=audit, history=history, sizing=sizing, figures=figures, replay=replay
+            audit=audit, history=history, sizing=sizing, selection=figures, replay=replay
         ),
         # The text quotes cut-offs from the modules that apply them.
         "rules": SimpleNamespace(
@@ -79,19 +83,20 @@ def render(name: str, **context: Any) -> str:
     return environment().get_template(f"{name}.html.j2").render(context)
 
 
-def selection_html(selection: Selection, **parts: Any) -> str:
+def selection_html(selection: Selection, pdf: bool = True, **parts: Any) -> str:
     """Page one is laid out alone, ever more tightly, until it is one page."""
-    parts = {"history": None, "audit": None, "replay": None, "sources": ()} | parts
+    parts = {"draft": False, "history": None, "audit": None, "replay": None, "sources": ()} | parts
     for fit in FITS:
         first = Markup(render("decision", selection=selection, fit=fit, **parts))
-        if len(lay_out(render("base", first=first)).pages) == 1:
+        if not pdf or len(lay_out(render("base", first=first)).pages) == 1:
             break
     return render("report", selection=selection, first=first, **parts)
 
 
-def publish(html: str, folder: Path, name: str) -> Path:
-    document = lay_out(html)
+def publish(html: str, folder: Path, name: str, pdf: bool = True) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.html").write_text(html, encoding="utf-8")
-    document.write_pdf(folder / f"{name}.pdf")
+    if not pdf:
+        return folder / f"{name}.html"
+    lay_out(html).write_pdf(folder / f"{name}.pdf")
     return folder / f"{name}.pdf"

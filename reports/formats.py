@@ -6,14 +6,16 @@ from pathlib import PureWindowsPath
 
 from edgesieve.text import UNDEFINED, number, percent, printable
 
+ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+
 
 def shorten(name: str, width: int = 32) -> str:
-    """Cut in the middle, since the variants of a sweep differ at the end."""
+    """Cut in the middle. For the names of strategies, see `names.py`."""
     name = printable(name)
     if len(name) <= width:
         return name
     tail = width // 3
-    return f"{name[: width - tail - 1]}\N{HORIZONTAL ELLIPSIS}{name[-tail:]}"
+    return f"{name[: width - tail - 1]}{ELLIPSIS}{name[-tail:]}"
 
 
 def clip(sentence: str, width: int = 300) -> str:

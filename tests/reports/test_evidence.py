@@ -6,7 +6,7 @@ import pytest
 
 from edgesieve.replay import RULES, replay
 from edgesieve.reports import views, write_replay_report
-from edgesieve.reports.figures import outline
+from edgesieve.reports.charts.style import outline
 from edgesieve.text import number, percent
 from tests.reports.support import Pages, printed, records, select
 

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 from edgesieve.errors import EdgesieveError
-from edgesieve.reports import charts, formats, pdf, require_pdf
+from edgesieve.reports import formats, pdf, require_pdf
+from edgesieve.reports.charts import style, vector
 from edgesieve.universe import Source
 from tests.reports.support import Page, html_only, printed, records, select
 
@@ -29,13 +30,12 @@ def test_names_stay_text(tmp_path):
 
 
 def test_names_stay_text_in_a_chart():
-    @charts.chart(charts.HALF)
     def lines(axes):
         for name in [*NAMES, "日経"]:
-            axes.plot([0, 1], label=charts.label(name))
-        charts.legend(axes)
+            axes.plot([0, 1], label=style.label(name))
+        style.legend(axes)
 
-    drawing = Page(lines())
+    drawing = Page(vector.svg(lines, vector.HALF))
     assert "img" not in drawing.tags
     assert all(name in drawing.text for name in [*NAMES, "日経"])
 

@@ -1,20 +1,56 @@
-"""Matplotlib's SVG, made fit to stand inside an HTML page."""
+"""A chart as SVG that can stand inside an HTML page."""
 
+import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from markupsafe import Markup
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from edgesieve.reports.charts.style import styled
 
 # The reader's own fonts: none is shipped or fetched.
 FONTS = "Helvetica Neue, Arial, Liberation Sans, DejaVu Sans Condensed, sans-serif"
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
-def inline(document: str) -> Markup:
+class Size(NamedTuple):
+    """In points, with the margins that hold tick labels, axis labels and the legend."""
+
+    width: float
+    height: float
+    left: float = 36
+    bottom: float = 28
+    top: float = 16
+    right: float = 8
+
+
+FULL, HALF, THIRD = Size(504, 130), Size(243, 130), Size(158, 120, left=30)
+
+
+def svg(draw: Callable[..., None], size: Size, *data: Any) -> Markup:
+    """`draw(axes, *data)`. The same drawing always gives the same text."""
+    width, height, left, bottom, top, right = size
+    with styled():
+        figure = Figure((width / 72, height / 72))
+        inner = (width - left - right) / width, (height - bottom - top) / height
+        axes = figure.add_axes((left / width, bottom / height, *inner))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        draw(axes, *data)
+        text = io.StringIO()
+        FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
+    return _inline(text.getvalue(), "chart wide" if width > HALF.width else "chart")
+
+
+def _inline(document: str, classes: str) -> Markup:
     """Without bare groups and inline CSS, which WeasyPrint is slow to read and warns about."""
     source = ElementTree.fromstring(document)
-    root = ElementTree.Element("svg", {"class": "chart", "viewBox": source.attrib["viewBox"]})
+    root = ElementTree.Element("svg", {"class": classes, "viewBox": source.attrib["viewBox"]})
     root.attrib |= {"font-family": FONTS, "stroke-linejoin": "round"}
     root.extend(_content(source, prefix=f"c{zlib.crc32(_drawing(document)):x}"))
     return Markup(ElementTree.tostring(root, "unicode"))

@@ -1,34 +1,21 @@
-"""What every chart shares: the palette, the sizes and the way to inline SVG.
+"""What every chart shares: the palette, the look and the kinds of axis."""
 
-    @chart(HALF)
-    def weights(axes: Axes, history: History) -> None:
-        axes.plot(..., color=ACCENT, label=label(name))
-        percent_axis(axes.yaxis)
-        legend(axes)
-
-A template calls `weights(history)` and gets markup. Titles belong in the template, not the chart.
-"""
-
-import io
 import threading
 import warnings
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 from matplotlib import rcsetup, style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
+from edgesieve.arrays import Floats, Ints
 from edgesieve.reports.formats import brief, shorten
-from edgesieve.reports.vector import inline
 
 # The stylesheet has the same colours.
 INK, MUTED, GREY, RULE = "#1b2430", "#5f6b7a", "#a9b2bd", "#e3e7ec"
@@ -36,19 +23,6 @@ ACCENT, SOFT, TINT = "#17456e", "#6f9cc4", "#dce8f3"
 GOOD, WARN, BAD = "#1f7a5c", "#b7791f", "#b23a3a"
 SERIES = (ACCENT, WARN, GOOD, SOFT, "#7a5c99", BAD, MUTED, "#8a9a3b")
 
-
-class Size(NamedTuple):
-    """In points, with the margins that hold tick labels, axis labels and the legend."""
-
-    width: float
-    height: float
-    left: float = 36
-    bottom: float = 28
-    top: float = 16
-    right: float = 8
-
-
-FULL, HALF, THIRD = Size(504, 150), Size(243, 150), Size(158, 135, left=30)
 
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -80,47 +54,17 @@ STYLE: dict[Any, Any] = {
 }
 
 _DRAWING = threading.RLock()  # Matplotlib's settings are global
-_Arguments = ParamSpec("_Arguments")
 
 
-def chart(
-    size: Size,
-) -> Callable[[Callable[Concatenate[Axes, _Arguments], None]], Callable[_Arguments, Markup]]:
-    """Turn a function that draws on axes into one that returns SVG."""
-
-    def decorate(
-        draw: Callable[Concatenate[Axes, _Arguments], None],
-    ) -> Callable[_Arguments, Markup]:
-        @wraps(draw)
-        def drawn(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Markup:
-            return svg(size, lambda axes: draw(axes, *args, **kwargs))
-
-        return drawn
-
-    return decorate
-
-
-def svg(size: Size, draw: Callable[[Axes], None]) -> Markup:
-    """The same drawing gives the same text, whatever the user's own Matplotlib settings."""
-    width, height, left, bottom, top, right = size
+@contextmanager
+def styled() -> Iterator[None]:
+    """The report's look, whatever the user's own Matplotlib settings."""
     with _DRAWING, style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the page picks the fonts
-        figure = Figure((width / 72, height / 72))
-        inner = (width - left - right) / width, (height - bottom - top) / height
-        axes = figure.add_axes((left / width, bottom / height, *inner))
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(_ticks())
-        draw(axes)
-        text = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
-    return inline(text.getvalue())
+        yield
 
 
-def _ticks() -> MaxNLocator:
-    return MaxNLocator(5, steps=[1, 2, 5, 10])
-
-
-def label(name: str, width: int = 24) -> str:
+def label(name: str, width: int = 40) -> str:
     """A user's name for a tick or a legend. Matplotlib would drop one that starts with `_`."""
     return shorten(name, width).replace("_", "\N{ZERO WIDTH SPACE}_", name.startswith("_"))
 
@@ -180,3 +124,10 @@ def date_axis(axis: Axis) -> None:
     axis.set_major_formatter(
         ConciseDateFormatter(locator, formats=formats, show_offset=False)  # type: ignore[no-untyped-call]
     )
+
+
+def outline(series: Floats, spans: int = 250) -> Ints:
+    """The places that keep a long curve's look: its ends, and each span's low and high."""
+    parts = np.array_split(np.arange(len(series)), min(spans, len(series)))
+    extremes = [part[[series[part].argmin(), series[part].argmax()]] for part in parts]
+    return np.unique(np.concatenate([[0, len(series) - 1], *extremes]))

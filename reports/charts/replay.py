@@ -1,12 +1,19 @@
-"""The charts of a replay; templates reach them as `draw.replay`."""
+"""The charts of a replay."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from edgesieve.replay import Replay
-from edgesieve.reports import charts
-from edgesieve.reports.charts import ACCENT, GOOD, GREY, HALF, INK, SOFT, TINT, WARN, Size, chart
-from edgesieve.reports.figures import outline
+from edgesieve.reports.charts import style
+from edgesieve.reports.charts.style import (
+    ACCENT,
+    GOOD,
+    GREY,
+    INK,
+    SOFT,
+    TINT,
+    WARN,
+)
 
 LINES = {
     "edgesieve": ("edgesieve", ACCENT),
@@ -17,17 +24,16 @@ LINES = {
 }
 
 
-@chart(Size(504, 150, bottom=16))
 def equity(axes: Axes, replay: Replay) -> None:
     for place, (name, rule) in enumerate(replay.rules.items()):
         title, colour = LINES.get(name, (name, INK))
-        shown, width = outline(rule.equity, 150), 1.5 if name == "edgesieve" else 0.9
+        shown, width = style.outline(rule.equity, 150), 1.5 if name == "edgesieve" else 0.9
         curve = replay.dates[shown], rule.equity[shown]
         axes.plot(*curve, color=colour, lw=width, label=title, zorder=9 - place)
-    charts.growth_axis(axes, [rule.equity for rule in replay.rules.values()])
-    charts.date_axis(axes.xaxis)
+    style.growth_axis(axes, [rule.equity for rule in replay.rules.values()])
+    style.date_axis(axes.xaxis)
     axes.margins(x=0)
-    charts.legend(axes)
+    style.legend(axes)
 
 
 def _held(replay: Replay, field: str) -> tuple[np.ndarray, np.ndarray]:
@@ -36,7 +42,6 @@ def _held(replay: Replay, field: str) -> tuple[np.ndarray, np.ndarray]:
     return spans.ravel(), np.repeat([getattr(step, field) for step in replay.steps], 2)
 
 
-@chart(HALF._replace(bottom=16))
 def calibration(axes: Axes, replay: Replay) -> None:
     dates, low = _held(replay, "low")
     axes.plot(*_held(replay, "naive_sharpe"), color=GREY, lw=1, label="Naive")
@@ -46,15 +51,14 @@ def calibration(axes: Axes, replay: Replay) -> None:
     outcomes = [step.outcome for step in replay.steps]
     axes.plot(middles, outcomes, "o", ms=3 if len(outcomes) < 60 else 1.6, c=WARN, label="Outcome")
     axes.set_ylabel("Sharpe ratio")
-    charts.date_axis(axes.xaxis)
-    charts.legend(axes)
+    style.date_axis(axes.xaxis)
+    style.legend(axes)
 
 
-@chart(HALF._replace(bottom=16))
 def activity(axes: Axes, replay: Replay) -> None:
     axes.fill_between(*_held(replay, "deployed"), color=TINT, label="Deployed")
     axes.plot(*_held(replay, "turnover"), color=ACCENT, lw=1, label="Moved at the decision")
     axes.set_ylim(0, 1.02)
-    charts.percent_axis(axes.yaxis)
-    charts.date_axis(axes.xaxis)
-    charts.legend(axes)
+    style.percent_axis(axes.yaxis)
+    style.date_axis(axes.xaxis)
+    style.legend(axes)

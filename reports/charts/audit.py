@@ -1,4 +1,4 @@
-"""Charts of the audit's sections; its template reaches them as `draw.audit`."""
+"""Charts of the audit's sections."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,17 +11,14 @@ from edgesieve.audit.null_distribution import Best
 from edgesieve.audit.parameter_stability import ParameterStability
 from edgesieve.audit.surfaces import Surface
 from edgesieve.audit.trial_sensitivity import BEATS_LUCK, TrialSensitivity
-from edgesieve.reports import charts
-from edgesieve.reports.charts import (
+from edgesieve.reports.charts import style
+from edgesieve.reports.charts.style import (
     ACCENT,
     BAD,
-    FULL,
     GOOD,
-    HALF,
     MUTED,
     SOFT,
     WARN,
-    chart,
     label,
     legend,
 )
@@ -31,7 +28,6 @@ MOST_CURVES = 15
 SHADES = LinearSegmentedColormap.from_list("shades", ["#f4f8fb", SOFT])
 
 
-@chart(HALF)
 def counts(axes: Axes, counts: TrialSensitivity) -> None:
     for row, holding in enumerate(counts.holdings[:MOST_CURVES]):
         name = None if row else "Each chosen strategy"
@@ -40,22 +36,20 @@ def counts(axes: Axes, counts: TrialSensitivity) -> None:
     axes.axvline(counts.trials, color=WARN, label="Stated")
     axes.set(xscale="log", ylim=(-0.02, 1.02), xlabel="Trials", ylabel="DSR")
     axes.minorticks_off()
-    charts.money_axis(axes.xaxis)
+    style.money_axis(axes.xaxis)
     legend(axes)
 
 
-@chart(HALF._replace(left=8))
 def luck(axes: Axes, best: Best) -> None:
     name = "Best of as many without skill"
     axes.fill_between(best.curve_sharpe, best.curve_density, color=SOFT, label=name)
-    axes.axvline(best.sharpe, color=WARN, label=label(best.strategy, 20))
+    axes.axvline(best.sharpe, color=WARN, label="This record")
     axes.set(yticks=[], ylim=(0, None), xlabel="Sharpe ratio")
     legend(axes)
 
 
-@chart(HALF)
 def backtests(axes: Axes, backtests: Backtests) -> None:
-    charts.dots(axes, *backtests.points.T, color=SOFT, label="Strategies")
+    style.dots(axes, *backtests.points.T, color=SOFT, label="Strategies")
     held = backtests.strategies.filter(held=True).head(MOST_CURVES)
     if len(held):
         axes.plot(held["backtest"], held["incubation"], "o", color=WARN, label="Held")
@@ -66,7 +60,6 @@ def backtests(axes: Axes, backtests: Backtests) -> None:
     legend(axes)
 
 
-@chart(FULL._replace(height=190, left=44))
 def surface(axes: Axes, surface: Surface) -> None:
     """A line over one parameter, or shaded cells over two."""
     picture, flat = surface.picture, len(surface.levels) == 1
@@ -106,10 +99,9 @@ def _levels(axis: Axis, levels: Floats, name: str) -> None:
     axis.set_label_text(label(name, 30))
 
 
-@chart(FULL._replace(height=100, bottom=16))
 def path(axes: Axes, steadiness: ParameterStability) -> None:
     dates = np.array(steadiness.dates, "datetime64[D]")
     for name, values in zip(steadiness.parameters[:4], steadiness.values.T, strict=False):
         axes.plot(dates, values, "o-", ms=3, drawstyle="steps-post", label=label(name))
-    charts.date_axis(axes.xaxis)
+    style.date_axis(axes.xaxis)
     legend(axes)

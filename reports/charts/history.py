@@ -1,48 +1,32 @@
-"""Charts of the history section; its template reaches them as `draw.history`."""
+"""Charts of the history section."""
+
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from edgesieve.reports.charts import (
+from edgesieve.reports.charts.style import (
     ACCENT,
-    FULL,
     GREY,
-    HALF,
     SOFT,
     TINT,
-    Size,
-    chart,
     date_axis,
     label,
     legend,
 )
-from edgesieve.runs.changes import VERBS
 from edgesieve.runs.history import History
 
-__all__ = ["VERBS", "outcomes", "scores", "wide_scores"]
 
-
-def _scores(axes: Axes, history: History, columns: int) -> None:
+def scores(axes: Axes, history: History, short: Callable[[str], str] = str) -> None:
     dates = np.array(history.dates, "datetime64[D]")
     for name, trail in history.scores.items():
-        axes.plot(dates, np.array(trail, float), "o-", markersize=3, label=label(name, 17))
+        axes.plot(dates, np.array(trail, float), "o-", markersize=3, label=label(short(name)))
     axes.set_ylim(-0.03, 1.03)
     axes.set_ylabel("Score")
     date_axis(axes.xaxis)
-    legend(axes, columns)
+    legend(axes, 3)
 
 
-@chart(Size(HALF.width, HALF.height, top=26))
-def scores(axes: Axes, history: History) -> None:
-    _scores(axes, history, 3)
-
-
-@chart(FULL)
-def wide_scores(axes: Axes, history: History) -> None:
-    _scores(axes, history, 6)
-
-
-@chart(Size(HALF.width, HALF.height, top=26))
 def outcomes(axes: Axes, history: History) -> None:
     judged = history.judged
     dates = np.array([past.as_of for past in judged], "datetime64[D]")
