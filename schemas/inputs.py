@@ -1,10 +1,13 @@
 """Pandera models of the tables that come in."""
 
+from threading import Lock
+
 import pandera.polars as pa
 import polars as pl
 from pandera.errors import SchemaErrors
 
 LARGEST_VALUE = 1e30  # of a return or an amount of money; powers of far larger ones overflow
+_ONE_AT_A_TIME = Lock()  # Pandera builds its schemas and registers its backends on first use
 
 
 class Observations(pa.DataFrameModel):
@@ -63,7 +66,8 @@ class Roster(pa.DataFrameModel):
 def failures(model: type[pa.DataFrameModel], frame: pl.DataFrame) -> list[tuple[int, str, str]]:
     """The row, the column and the check of every fault, in the order of the rows."""
     try:
-        model.validate(frame, lazy=True)
+        with _ONE_AT_A_TIME:
+            model.validate(frame, lazy=True)
     except SchemaErrors as errors:
         return sorted(errors.failure_cases.select("index", "column", "check").rows())
     return []

@@ -117,11 +117,16 @@ def read_grids(data: bytes, origin: str, encoding: str | None, file_bytes: int) 
 
 def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, bool]:
     """The text, and whether it was taken to be Windows-1252 for not being Unicode."""
+    cut = f"{origin}: the file is cut short, or ends in zero bytes. Export or copy it again."
+    if data.endswith(bytes(4)):
+        raise InputError(cut)
     if not encoding and data.isascii() and b"\0" not in data[:1000]:
         return data, False  # which spares a large file two copies
     try:
         text, assumed = data.decode(encoding or json.detect_encoding(data)), False
-    except UnicodeError:
+    except UnicodeError as error:
+        if re.search("truncated|unexpected end", str(error)):
+            raise InputError(cut) from None
         text, assumed = data.decode("cp1252", "replace"), True
     if (encoding and assumed) or "\0\0" in text[:1000]:
         raise InputError(

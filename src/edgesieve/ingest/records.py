@@ -3,7 +3,10 @@
 import logging
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,8 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MAX_STRATEGIES, MOST_LINES, Faults, quote, within
+from edgesieve.ingest.formats.archive import members
+from edgesieve.ingest.formats.ending import require_whole
 from edgesieve.ingest.formats.files import Content, data_files, read_content, stem
 from edgesieve.ingest.formats.parquet import from_parquet
 from edgesieve.ingest.formats.table import from_frame
@@ -28,6 +33,7 @@ from edgesieve.universe import Finding, Source
 
 logger = logging.getLogger(__name__)
 
+_MOST_THREADS = 4  # more would only queue for the interpreter
 _COPY = re.compile(r"(?i)(?:[ _-]+(?:copy|kopie|copie)(?: \d+)?| ?\(\d+\))+$|^copy of ")
 
 
@@ -36,6 +42,15 @@ class Records:
     blocks: list[Block]
     sources: list[Source]
     findings: list[Finding]
+
+
+@dataclass
+class _File:
+    """What one file on disk holds. An archive has a part for each file in it."""
+
+    source: Source | None = None
+    parts: list[tuple[Path, str, list[Block]]] = field(default_factory=list)  # with its SHA-256
+    faults: Faults = field(default_factory=Faults)
 
 
 def read_records(settings: Reading, data: Any = None, *, with_open: bool = False) -> Records:
@@ -96,28 +111,32 @@ def read_files(settings: Reading, faults: Faults, *, with_open: bool = False) ->
         raise InputError("There is no input. Give a file, a folder or a glob, or set `inputs`.")
     found = data_files(settings)
     faults += [
-        f"{entry}: no CSV, Parquet, Excel or HTML file is there. Check the path."
+        f"{entry}: no CSV, Parquet, Excel, HTML or zip file is there. Check the path."
         for entry, files in found.items()
         if not files
     ]
     every = sorted({path for files in found.values() for path in files}, reverse=True)
     paths = sorted({path.resolve(): path for path in every}.values(), key=_originals_first)
     records = Records([], [], [])
-    seen: dict[tuple[str, ...], Path] = {}
-    for number, path in enumerate(paths, 1):
+    parts = []
+    read = partial(_read_path, settings=settings, with_open=with_open)
+    for path, file in zip(paths, _in_threads(read, paths), strict=True):
+        faults += file.faults
         if len(faults) > MOST_LINES:
             break
-        logger.info("Reading %s (%d of %d)", path.name, number, len(paths))
-        with faults.gather():
-            content = read_content(path)
-            records.sources.append(Source(str(path), content.sha256))
-            block = _read_file(content, settings.for_file(path), with_open)
-            identity = (content.sha256, *(_COPY.sub("", name) for name in block.names[:2]))
-            if (original := seen.setdefault(identity, path)) == path:
-                records.blocks.append(block)
-            else:
-                message = f"{path.name} is a copy of {original.name}, and counts once."
-                records.findings.append(Finding("same_file", message))
+        parts += file.parts
+        records.sources += filter(None, [file.source])
+        if not file.parts and not file.faults:
+            message = f"{path.name} holds no file of data, and was left out."
+            records.findings.append(Finding("no_data", message))
+    seen: dict[tuple[str, ...], Path] = {}
+    for path, sha256, blocks in parts:
+        names = (_COPY.sub("", name) for block in blocks for name in block.names[:2])
+        if (original := seen.setdefault((sha256, *names), path)) == path:
+            records.blocks += blocks
+        else:
+            message = f"{path.name} is a copy of {original.name}, and counts once."
+            records.findings.append(Finding("same_file", message))
     _name_by_files(records.blocks)
     faults += _repeated_names(records.blocks)
     return records
@@ -127,18 +146,43 @@ def _originals_first(path: Path) -> tuple[bool, str]:
     return bool(_COPY.search(stem(path))), str(path)
 
 
-def _read_file(content: Content, settings: Reading, with_open: bool) -> Block:
+def _in_threads(read: Callable[[Path], _File], paths: list[Path]) -> Iterator[_File]:
+    """In order. Polars does most of the work, and lets other threads run meanwhile."""
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS)) as pool:
+        files = pool.map(read, paths) if len(paths) > 1 else map(read, paths)
+        try:
+            for number, path in enumerate(paths, 1):
+                logger.info("Reading %s (%d of %d)", path.name, number, len(paths))
+                yield next(files)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _read_path(path: Path, settings: Reading, with_open: bool) -> _File:
+    file, settings = _File(), settings.for_file(path)
+    with file.faults.gather():
+        content = read_content(path)
+        file.source = Source(str(path), content.sha256)
+        for member in members(content):
+            with file.faults.gather():
+                blocks = _read_file(member, settings.for_file(member.path), with_open)
+                file.parts.append((member.path, member.sha256, blocks))
+    return file
+
+
+def _read_file(content: Content, settings: Reading, with_open: bool) -> list[Block]:
     path = content.path
-    if content.data is None:
-        table = from_parquet(path)
+    if content.data is None or content.data.startswith(b"PAR1"):
+        table = from_parquet(path, content.data)
     else:
         grids = read_grids(content.data, str(path), settings.encoding, content.size)
+        require_whole(grids[0])
         if export := find_export(grids, settings):
-            return to_block(export, stem(path), settings, with_open=with_open)
+            return [to_block(export, stem(path), settings, with_open=with_open)]
         grids[0].require_legible()
         table = find_table(grids, settings)
     table.stem = stem(path)
-    return read_table(table, settings)
+    return [read_table(table, settings)]
 
 
 def _name_by_files(blocks: list[Block]) -> None:

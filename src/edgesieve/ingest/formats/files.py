@@ -7,14 +7,15 @@ import io
 import re
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from edgesieve.errors import InputError
 from edgesieve.ingest.faults import MAX_FILES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES, within
 from edgesieve.ingest.parsing.words import tidy
 from edgesieve.settings.reading import Reading
 
-_SUFFIX = re.compile(r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?)(\.gz)?$")
+_SUFFIX = re.compile(r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?|zip)(\.gz)?$")
+_NOTES = re.compile(r"(?i)(read_?me|licen[cs]e)\.(txt|html?)")
 # Any packed file may unpack to the first; past that, to so many times its size.
 _ALWAYS_UNPACKED_BYTES = 64 * 10**6
 _MAX_PACKING_RATIO = 200
@@ -24,7 +25,7 @@ _MAX_PACKING_RATIO = 200
 class Content:
     path: Path
     sha256: str
-    data: bytes | None  # unpacked; None for Parquet, which is read in place
+    data: bytes | None  # unpacked; None for a Parquet file, which is read in place
     size: int  # on disk
 
 
@@ -40,11 +41,10 @@ def data_files(settings: Reading) -> dict[Path, list[Path]]:
     skipped = {path.resolve() for path in others if isinstance(path, Path)}
 
     def wanted(path: Path) -> bool:
-        hidden = path.name.startswith((".", "~$")) or is_roster(path)
-        return not hidden and path.resolve() not in skipped
+        return not _is_aside(path) and path.resolve() not in skipped
 
     def inside(folder: Path) -> list[Path]:
-        files = (path for path in folder.iterdir() if _SUFFIX.search(path.name))
+        files = (path for path in folder.iterdir() if is_data(path))
         return sorted(path for path in files if wanted(path) and not path.is_dir())
 
     found: dict[Path, list[Path]] = {}
@@ -66,7 +66,16 @@ def data_files(settings: Reading) -> dict[Path, list[Path]]:
     return found
 
 
-def is_roster(path: Path) -> bool:
+def is_data(path: PurePath) -> bool:
+    """Whether a file is read for being in a folder or an archive."""
+    return bool(_SUFFIX.search(path.name)) and not _is_aside(path)
+
+
+def _is_aside(path: PurePath) -> bool:
+    return path.name.startswith((".", "~$")) or is_roster(path) or bool(_NOTES.fullmatch(path.name))
+
+
+def is_roster(path: PurePath) -> bool:
     return _SUFFIX.sub("", path.name).lower() == "roster" != path.name.lower()
 
 
@@ -101,14 +110,14 @@ def read_content(path: Path) -> Content:
             data = file.read()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
-    digest = hashlib.sha256(data).hexdigest()
-    return Content(
-        path, digest, _gunzip(data, path) if data.startswith(b"\x1f\x8b") else data, size
-    )
+    return Content(path, hashlib.sha256(data).hexdigest(), gunzip(data, path, size), size)
 
 
-def _gunzip(packed: bytes, path: Path) -> bytes:
-    limit = unpacked_limit(len(packed))
+def gunzip(packed: bytes, path: Path, file_bytes: int) -> bytes:
+    """Bytes that are not gzipped stay as they are."""
+    if not packed.startswith(b"\x1f\x8b"):
+        return packed
+    limit = unpacked_limit(file_bytes)
     try:
         data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit + 1)
     except (OSError, EOFError, zlib.error):

@@ -42,13 +42,14 @@ class _Stored(Table):
         return self if keep.all() else replace(self, rows=self.rows[keep])
 
 
-def from_parquet(path: Path) -> Table:
+def from_parquet(path: Path, data: bytes | None = None) -> Table:
+    """`data` is for a file that is not on disk, being in an archive."""
     origin = str(path)
     with _damage_explained(origin):
-        scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+        scan = pl.scan_parquet(data or path.absolute(), glob=False, hive_partitioning=False)
         schema, height = scan.collect_schema(), scan.select(pl.len()).collect().item()
         within(origin, height, MAX_PARQUET_ROWS, "rows")
-        check_packing(origin, height * len(schema), path.stat().st_size)
+        check_packing(origin, height * len(schema), len(data) if data else path.stat().st_size)
         check_size(origin, height, len(schema) - 1, height * len(schema))
         if len(schema) <= BATCH_COLUMNS:
             return from_frame(scan.collect(), origin)

@@ -37,7 +37,7 @@ def read_sheets(data: bytes, origin: str, file_bytes: int) -> dict[str, list[lis
                 sheets[name] = _rows(text.to_polars(), exact.to_polars())
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
-            f"{origin}: this workbook is damaged or has a password, or is another kind of archive. "
+            f"{origin}: this workbook is damaged, cut short or has a password. "
             "Save it again as .xlsx or CSV."
         ) from None
     if not sheets:
