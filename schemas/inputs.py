@@ -48,6 +48,9 @@ class Roster(pa.DataFrameModel):
     held: pl.Float64 = pa.Field(ge=0, nullable=True)
     pin: pl.Float64 = pa.Field(ge=0, nullable=True)
     cap: pl.Float64 = pa.Field(ge=0, nullable=True)
+    record_size: pl.Float64 = pa.Field(gt=0, nullable=True)
+    cost_per_year: pl.Float64 = pa.Field(ge=0, nullable=True)
+    cost_per_trade: pl.Float64 = pa.Field(ge=0, nullable=True)
     ban: pl.Boolean
     reason: pl.String = pa.Field(nullable=True)
 

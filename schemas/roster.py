@@ -16,6 +16,10 @@ COLUMNS: dict[str, pl.DataType] = {
     "cap": pl.Float64(),  # hold at most this size
     "ban": pl.Boolean(),  # never null
     "reason": pl.String(),  # the user's reason for a pin, cap or ban
+    "label": pl.String(),  # a short name for reports
+    "record_size": pl.Float64(),  # contracts that the record was traded with; it is divided by them
+    "cost_per_year": pl.Float64(),  # in place of the setting
+    "cost_per_trade": pl.Float64(),
     "excluded": pl.String(),  # set by the reader: why the record cannot be evidence, a sentence
 }
 

@@ -32,12 +32,28 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What was judged: which part of the records, above what cash, and after what costs."""
+
+    evidence: Literal["whole", "incubation", "mixed"] = "whole"  # mixed: only some have a start
+    cash_rate: float | None = None  # annual; a series' mean over the evidence. None if not used
+    cash_series: str | None = None
+    benchmarks: tuple[str, ...] = ()
+    less_cash: tuple[str, ...] = ()  # the benchmarks that hold interest, so that cash comes off
+    cost_per_year: tuple[float, float] = (0.0, 0.0)  # the least and the most that a strategy bore
+    cost_per_trade: tuple[float, float] = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
 class Universe:
     """Every strategy's record on one calendar, in an order that no input order affects.
 
     `values` holds evidence only: decimal returns above the risk-free rate, or money P&L, net of
     costs, NaN where there is no observation and before a strategy's incubation start. What came
     before that start is in `backtest`. Both are periods x strategies, column-major.
+
+    A benchmark is a column too, above cash, with a value in every period that has evidence. It is
+    never cut by an incubation start, and may hold returns where the strategies hold money.
 
     `roster` has one row for each name, in the same order, with every column of
     `edgesieve.schemas.roster` whether or not the user gave a roster.
@@ -52,13 +68,18 @@ class Universe:
     backtest: Floats | None = None
     findings: tuple[Finding, ...] = ()
     sources: tuple[Source, ...] = ()
+    basis: Basis = Basis()
+    cash: Floats | None = None  # what was taken off the strategies' returns in each period
 
     def between(self, after: date | None, until: date) -> "Universe":
         """The periods later than `after`, up to and including `until`."""
         start = np.searchsorted(self.dates, np.datetime64(after), "right") if after else 0
         rows = slice(start, np.searchsorted(self.dates, np.datetime64(until), "right"))
         backtest = None if self.backtest is None else self.backtest[rows]
-        return replace(self, dates=self.dates[rows], values=self.values[rows], backtest=backtest)
+        cash = None if self.cash is None else self.cash[rows]
+        return replace(
+            self, dates=self.dates[rows], values=self.values[rows], backtest=backtest, cash=cash
+        )
 
 
 def is_stale(last: Dates, latest: np.datetime64, periods_per_year: int) -> Bools:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from edgesieve.settings import DEFAULT_FILE, Settings, load_settings
-from edgesieve.settings.base import FILE_ONLY
+from edgesieve.settings.base import FILE_ONLY, REPEATABLE
 
 
 def add_settings(
@@ -26,6 +26,8 @@ def add_settings(
         flag, text = "--" + name.replace("_", "-"), (field.description or "").replace("%", "%%")
         if bool in (field.annotation, *get_args(field.annotation)):
             flags.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
+        elif field.json_schema_extra == REPEATABLE:
+            flags.add_argument(flag, action="append", metavar="VALUE", help=f"{text} (repeatable)")
         else:
             shown = "" if field.default in (None, (), {}) else f" (default: {field.default})"
             flags.add_argument(flag, metavar="VALUE", help=text + shown)

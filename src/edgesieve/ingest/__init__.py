@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
+from edgesieve.ingest.assemble import STOPS, assemble, gather
+from edgesieve.ingest.basis import costs
+from edgesieve.ingest.basis.excess import take_cash_off
+from edgesieve.ingest.basis.series import read_apart, separate
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
 from edgesieve.ingest.formats.files import input_files
@@ -19,12 +22,20 @@ from edgesieve.universe import Universe
 __all__ = ["input_files", "load", "read"]
 
 
-def load(settings: Reading, data: Any = None, roster: Any = None) -> Universe:
+def load(
+    settings: Reading,
+    data: Any = None,
+    roster: Any = None,
+    *,
+    risk_free: Any = None,
+    benchmark: Any = None,
+) -> Universe:
     """The universe for a selection.
 
-    `data` and `roster` are Polars or pandas frames; without them, the settings' files are read.
+    The other arguments are Polars or pandas frames, which take the place of the settings of those
+    names. `risk_free` and `benchmark` may be pandas Series, and `benchmark` a list of frames.
     """
-    universe = assemble(*read_inputs(settings, data, roster), settings)
+    universe = assemble(gather(settings, data, roster, risk_free, benchmark), settings)
     Faults(printable(found.message) for found in universe.findings if found.kind in STOPS).stop()
     return universe
 
@@ -33,13 +44,19 @@ def read(path: Any, **settings: Any) -> pl.DataFrame:
     """The records in a file, a folder, a glob or a list of them, as `date`, `strategy`, `value`.
 
     Values are decimal returns or money P&L, each record at its own frequency. All of an export is
-    returned: its backtest, and an open trade to which the platform gave a date and a value.
+    returned: its backtest, and an open trade to which the platform gave a date and a value. The
+    cost settings and `risk_free` are taken off, and a benchmark is no record.
     """
     is_path = isinstance(path, str | os.PathLike | list | tuple)
     given = load_settings(
         settings.pop("config", None), **settings | {"inputs": path if is_path else None}
     )
     blocks = read_records(given, None if is_path else path, with_open=True).blocks
+    blocks, yardsticks = separate(blocks, read_apart(given, None, None), [], given)
+    blocks = costs.net_records(blocks, costs.Terms())
+    if cash := yardsticks.cash or (isinstance(given.risk_free, float) and given.risk_free):
+        for block in blocks:
+            take_cash_off(block, cash)
     frame = pl.concat(map(_as_rows, blocks), rechunk=False)
     return frame if len(blocks) == 1 else frame.sort("strategy", maintain_order=True)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from edgesieve.arrays import Floats
-from edgesieve.ingest.assemble import STOPS, assemble, read_inputs
+from edgesieve.ingest.assemble import STOPS, assemble, gather
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.normalise.periods import FREQUENCIES
 from edgesieve.ingest.normalise.profile import by_column, zeroed
@@ -17,12 +17,13 @@ from edgesieve.settings.reading import Reading
 def overview(settings: Reading) -> dict[str, Any]:
     """The document that `edgesieve check --json` prints.
 
-    A strategy's figures cover its whole record, at its own frequency and after the cost settings.
+    A strategy's figures cover its whole record, at its own frequency and after its costs.
     `evidence` counts the periods that a selection would use.
     """
-    records, roster = read_inputs(settings, None, None)
-    read = {row["strategy"]: row for block in records.blocks for row in _describe(block)}
-    universe = assemble(records, roster, settings)
+    gathered = gather(settings)
+    blocks = [*gathered.records.blocks, *gathered.yardsticks.benchmarks]
+    read = {row["strategy"]: row for block in blocks for row in _describe(block)}
+    universe = assemble(gathered, settings)
     evidence = by_column(universe.values, lambda chunk: (~np.isnan(chunk)).sum(0)).tolist()
     blank = dict.fromkeys(next(iter(read.values()))) | {"observations": 0}
     listed = universe.roster.select("strategy", "status", "incubation_start").rows()

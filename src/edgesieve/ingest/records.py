@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
@@ -53,7 +54,9 @@ class _File:
     faults: Faults = field(default_factory=Faults)
 
 
-def read_records(settings: Reading, data: Any = None, *, with_open: bool = False) -> Records:
+def read_records(
+    settings: Reading, data: Any = None, *, with_open: bool = False, label: str = "the data"
+) -> Records:
     """`with_open` keeps the open trades to which a platform gave a date and a value."""
     faults = Faults()
     if isinstance(data, str | os.PathLike):
@@ -61,12 +64,12 @@ def read_records(settings: Reading, data: Any = None, *, with_open: bool = False
     if data is None:
         records = read_files(settings, faults, with_open=with_open)
     else:
-        records = Records([read_table(from_frame(data, "the data"), settings)], [], [])
+        records = Records([read_table(from_frame(data, label), settings)], [], [])
     return interpret(records, settings, faults)
 
 
 def interpret(records: Records, settings: Reading, faults: Faults) -> Records:
-    """Settle each block's frequency, unit and calendar. Raises the faults so far with its own."""
+    """Settle each block's frequency and unit. Raises the faults so far with its own."""
     blocks = []
     for block in records.blocks:
         with faults.gather():
@@ -80,7 +83,7 @@ def interpret(records: Records, settings: Reading, faults: Faults) -> Records:
         limit = f" on or before `as_of`, {settings.as_of}" if settings.as_of else ""
         raise InputError(f"{place}: there is no observation{limit}. Give records with values.")
     _assume_units(blocks)
-    records.blocks = _on_calendars(blocks)
+    records.blocks = blocks
     records.findings += [finding for block in records.blocks for finding in block.findings]
     return records
 
@@ -92,16 +95,13 @@ def _assume_units(blocks: list[Block]) -> None:
         block.unit = block.unit or ("pnl" if is_money else "return")
 
 
-def _on_calendars(blocks: list[Block]) -> list[Block]:
-    for block in blocks:
-        units.charge_trades(block)
+def on_calendars(blocks: list[Block], end: np.datetime64 | None = None) -> list[Block]:
+    """Settle weekends, and a trade list's flat days up to `end`: by default the last date."""
     blocks = [part for block in blocks for part in days.settle_weekends(block)]
     if trade_lists := [block for block in blocks if block.trades is not None]:
-        end = days.last_date(blocks)
+        end = days.last_date(blocks) if end is None else end
         for block in trade_lists:
             days.fill_flat_days(block, end)
-    for block in blocks:
-        units.charge_periods(block)
     return blocks
 
 

@@ -34,6 +34,7 @@ _REMEDIES = {
     "strategy": "the name is blank or repeated. Give each strategy one row.",
     "status": "`status` is {value}. Give candidate, retired or benchmark.",
     "step": "`step` is {value}. Give a size above zero.",
+    "record_size": "`record_size` is {value}. Give a number of contracts above zero.",
     "reason": "a pin, cap or ban needs a `reason`. Give one.",
     "allowed": "`pin` is {value}, which its cap, ban or status forbids. Remove one of them.",
 }
@@ -45,6 +46,17 @@ class Roster:
     known: pl.DataFrame  # the user's columns among COLUMNS, and `all`: the whole record counts
     others: dict[str, pl.Series]  # by their headers as written
     source: Source | None
+    origin: str
+
+    def named(self, status: str) -> list[str]:
+        rows = _with_defaults(self.known).filter(status=status)
+        return rows["strategy"].to_list()
+
+    def figures(self, column: str) -> dict[str, float]:
+        """By strategy, where the cell is filled."""
+        if column not in self.known:
+            return {}
+        return dict(self.known.select("strategy", column).drop_nulls().iter_rows())
 
 
 def read_roster(source: Any, settings: Reading) -> Roster:
@@ -74,7 +86,9 @@ def read_roster(source: Any, settings: Reading) -> Roster:
         for column in sheet.columns
         if column not in COLUMNS and column != name
     }
-    return Roster(known, others, Source(str(source), sheet.sha256) if sheet.sha256 else None)
+    return Roster(
+        known, others, Source(str(source), sheet.sha256) if sheet.sha256 else None, sheet.origin
+    )
 
 
 def _is_unfilled(known: pl.DataFrame) -> bool:
@@ -153,11 +167,16 @@ def _validate(known: pl.DataFrame, sheet: Sheet) -> list[str]:
     return lines
 
 
-def match(roster: Roster, names: list[str]) -> tuple[Roster, list[str], list[Finding]]:
-    """The roster with the data's spelling of names, the names to add to the data, and findings."""
+def match(
+    roster: Roster, names: list[str], yardsticks: list[str]
+) -> tuple[Roster, list[str], list[Finding]]:
+    """The roster with the data's spelling of names, the names to add to the data, and findings.
+
+    The roster may list the benchmarks and the cash series, but need not.
+    """
     listed = roster.known["strategy"].to_list()
     unlisted = sorted(set(names) - set(listed))
-    absent = sorted(set(listed) - set(names))
+    absent = sorted(set(listed) - {*names, *yardsticks, *roster.named("benchmark")})
     by_fold: dict[str, list[str]] = {}
     for name in unlisted + absent:
         by_fold.setdefault(folded(name), []).append(name)
@@ -205,9 +224,22 @@ def _mismatches(kind: str, names: list[str], problem: str, others: list[str]) ->
 
 
 def complete(
-    roster: Roster | None, names: tuple[str, ...], start: date | str | None
+    roster: Roster | None, names: tuple[str, ...], start: date | str | None, benchmarks: list[str]
 ) -> tuple[pl.DataFrame, pl.Series]:
     """A row for each name, and whether anything says where its evidence starts."""
+    frame, settled = _rows(roster, names, start)
+    if not benchmarks:
+        return frame, settled
+    is_benchmark = frame["strategy"].is_in(benchmarks)
+    return frame.with_columns(
+        pl.when(~is_benchmark).then(pl.col("incubation_start", "excluded")),
+        status=pl.when(is_benchmark).then(pl.lit("benchmark")).otherwise("status"),
+    ), settled | is_benchmark
+
+
+def _rows(
+    roster: Roster | None, names: tuple[str, ...], start: date | str | None
+) -> tuple[pl.DataFrame, pl.Series]:
     if roster is None:
         frame, settled = plain_roster(names), pl.repeat(start is not None, len(names), eager=True)
         if isinstance(start, date):
@@ -223,7 +255,7 @@ def complete(
     settled = dated | (start is not None)
     if "incubation_start" in known.columns:
         blank = frame["incubation_start"].is_null() & ~known["all"].fill_null(False)
-        missing = blank & (dated | (start is None)) & (frame["status"] != "benchmark")
+        missing = blank & (dated | (start is None))
         frame = frame.with_columns(excluded=pl.when(missing).then(pl.lit(_NO_START)))
         settled |= missing
     if isinstance(start, date):
@@ -231,4 +263,4 @@ def complete(
             incubation_start=pl.when(dated).then("incubation_start").otherwise(start)
         )
     others = [cells.gather(rows).alias(header) for header, cells in sorted(roster.others.items())]
-    return frame.hstack(others), settled | (frame["status"] == "benchmark")
+    return frame.hstack(others), settled

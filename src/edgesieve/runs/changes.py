@@ -24,7 +24,7 @@ FACTORS = {
 }
 COLUMNS = ("strategy", "weight", "units", "score", "reason", *FACTORS)
 # A change to one of these changes the parsed values although the files are the same.
-READING = {*Format.model_fields, "risk_free", "files"}
+READING = {*Format.model_fields, "risk_free", "benchmark", "files"}
 # These say where things are, or what else to report.
 IMMATERIAL = {"inputs", "roster", "audit", "switching_cost"}
 

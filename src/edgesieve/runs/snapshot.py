@@ -21,7 +21,7 @@ from edgesieve.runs.files import read_json, sha256, write_json, write_parquet
 from edgesieve.runs.folder import Run
 from edgesieve.schemas.manifest import Fingerprints
 from edgesieve.schemas.roster import plain_roster
-from edgesieve.universe import Finding, Universe
+from edgesieve.universe import Basis, Finding, Universe
 
 DESCRIPTION, ROSTER = "data/universe.json", "data/roster.parquet"
 BLOCK_PERIODS = 256
@@ -66,6 +66,8 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
         "trials": asdict(trials),
         "findings": [asdict(finding) for finding in universe.findings],
         "blocks": blocks,
+        "basis": asdict(universe.basis),
+        "cash": None if universe.cash is None else universe.cash.tolist(),
     }
     write_json(folder / DESCRIPTION, description)
     return Fingerprints(
@@ -106,6 +108,10 @@ def load(run: Run) -> tuple[Universe, Trials]:
             if name not in matrices:
                 matrices[name] = np.empty((len(dates), len(table)), order="F")
             matrices[name][start : start + len(days)] = part
+    basis: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in stored.get("basis", {}).items()
+    }
     universe = Universe(
         dates=dates,
         names=tuple(table["strategy"]),
@@ -115,6 +121,8 @@ def load(run: Run) -> tuple[Universe, Trials]:
         roster=table,
         backtest=matrices.get("backtest"),
         findings=tuple(Finding(**finding) for finding in stored["findings"]),
+        basis=Basis(**basis),
+        cash=np.array(stored["cash"]) if stored.get("cash") else None,
         sources=tuple(run.manifest.inputs),
     )
     findings = tuple(Finding(**finding) for finding in stored["trials"]["findings"])

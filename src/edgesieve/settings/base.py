@@ -14,13 +14,15 @@ class Group(BaseModel):
     )
 
 
-def _anchor(path: Path, info: ValidationInfo) -> Path:
+def anchor(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get(info.field_name, Path())
     return folder / path.expanduser()
 
 
 # A path that is relative to the settings file when it came from there.
-Location = Annotated[Path, AfterValidator(_anchor)]
+Location = Annotated[Path, AfterValidator(anchor)]
 
 # As a field's `json_schema_extra`: the setting is a table and has no flag.
 FILE_ONLY: dict[str, Any] = {"flag": False}
+# Likewise: its flag may be given several times.
+REPEATABLE: dict[str, Any] = {"repeatable": True}

@@ -1,18 +1,21 @@
 """Settings that say where the data is and how to read it."""
 
 import codecs
+import re
+from contextlib import suppress
 from datetime import date
 from fnmatch import fnmatchcase
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from edgesieve.settings.base import FILE_ONLY, Group, Location
+from edgesieve.settings.base import FILE_ONLY, REPEATABLE, Group, Location, anchor
 
 Unit = Literal["return", "percent", "pnl", "cumulative_pnl", "equity"]
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "yearly"]
 NameOrNumber = Annotated[int, Field(ge=1)] | str | None
+_LOWEST_RATE, _HIGHEST_RATE = -0.05, 0.5
 
 
 def _name_or_number(description: str) -> Any:
@@ -78,8 +81,14 @@ class Reading(Format):
     incubation_start: date | Literal["all"] | None = Field(
         default=None, description="the date from which records count as evidence, or all"
     )
-    risk_free: float | None = Field(
-        default=None, ge=-0.05, le=0.5, description="the annual risk-free rate, such as 0.04"
+    risk_free: float | str | Path | None = Field(
+        default=None,
+        description="the annual rate on cash, such as 0.04, or its returns: a column or a file",
+    )
+    benchmark: tuple[str | Path, ...] = Field(
+        default=(),
+        json_schema_extra=REPEATABLE,
+        description="the series to be beaten, as columns or files; or cash for none",
     )
     as_of: date | None = Field(default=None, description="ignore everything after this date")
     files: dict[str, Format] = Field(
@@ -88,10 +97,42 @@ class Reading(Format):
         description="reading settings for the files whose names match a pattern",
     )
 
-    @field_validator("inputs", mode="before")
+    @field_validator("inputs", "benchmark", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return value if isinstance(value, list | tuple) else [value]
+
+    @field_validator("risk_free", mode="before")
+    @classmethod
+    def _rate_or_series(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, PurePath | str) and not re.fullmatch(r"[-+\d.,e% ]*", str(value)):
+            return _column_or_file(value, info)
+        if value is None:
+            return None
+        with suppress(TypeError, ValueError):
+            if _LOWEST_RATE <= float(value) <= _HIGHEST_RATE:
+                return float(value)
+        raise ValueError(
+            f"should be a decimal from {_LOWEST_RATE} to {_HIGHEST_RATE}, with no percent sign"
+        )
+
+    @field_validator("benchmark")
+    @classmethod
+    def _cash_or_series(cls, given: tuple[str | Path, ...], info: ValidationInfo) -> Any:
+        series = tuple(dict.fromkeys(_column_or_file(each, info) for each in given))
+        if "cash" in series and len(series) > 1:
+            raise ValueError("should be cash alone, or series without it")
+        return series
+
+    @property
+    def above_cash_only(self) -> bool:
+        """Whether the user said that there is no benchmark but cash."""
+        return self.benchmark == ("cash",)
+
+    @property
+    def series_files(self) -> list[Path]:
+        """The files of the benchmarks and of cash."""
+        return [each for each in (*self.benchmark, self.risk_free) if isinstance(each, Path)]
 
     def for_file(self, path: PurePath) -> "Reading":
         """These settings, overridden by those of every pattern that the file's name matches."""
@@ -100,6 +141,16 @@ class Reading(Format):
             if _matches(pattern, path):
                 changes |= given.model_dump(exclude_none=True)
         return self.model_copy(update=changes) if changes else self
+
+
+def _column_or_file(value: str | PurePath, info: ValidationInfo) -> str | Path:
+    """Text is a column's name, unless there is such a file."""
+    if isinstance(value, PurePath):
+        return anchor(Path(value), info)
+    with suppress(OSError, RuntimeError, ValueError):  # no path can be spelled so
+        if (path := anchor(Path(value), info)).suffix and path.is_file():
+            return path
+    return value
 
 
 def _matches(pattern: str, path: PurePath) -> bool:

@@ -30,15 +30,17 @@ class Content:
 
 
 def input_files(settings: Reading) -> list[Path]:
-    """The files that `inputs` and `roster` name now. One that is missing is listed all the same."""
+    """The files that the settings name now. One that is missing is listed all the same."""
     found = [path for files in data_files(settings).values() for path in files]
-    return [*sorted(set(found)), *([settings.roster] if settings.roster else [])]
+    return [*sorted({*found, *settings.series_files}), *filter(None, [settings.roster])]
 
 
 def data_files(settings: Reading) -> dict[Path, list[Path]]:
     """The files behind each input. In a folder or a glob, the run's other files are left out."""
     others = [settings.roster, getattr(settings, "trials", None), getattr(settings, "out", None)]
-    skipped = {path.resolve() for path in others if isinstance(path, Path)}
+    skipped = {
+        path.resolve() for path in (*others, *settings.series_files) if isinstance(path, Path)
+    }
 
     def wanted(path: Path) -> bool:
         return not _is_aside(path) and path.resolve() not in skipped

@@ -15,7 +15,15 @@ from edgesieve.universe import Finding, Universe, is_stale
 
 # The gravest first; other kinds follow.
 _ORDER = (
-    *("incubation_start", "mixed_units", "risk_free", "cumulative", "mixed_currency", "stale"),
+    *(
+        "incubation_start",
+        "mixed_units",
+        "risk_free",
+        "benchmark",
+        "cumulative",
+        "mixed_currency",
+        "stale",
+    ),
     *(
         "no_start",
         "not_in_data",
@@ -61,10 +69,6 @@ def about_files(blocks: Sequence[Block]) -> Iterator[Finding]:
             "which hides the drawdowns within a trade.",
             closed[0] if len(closed) == 1 else None,
         )
-    uncounted = [b for b in blocks if b.settings.cost_per_trade and b.trades is None]
-    if names := sorted(name for block in uncounted for name in block.names):
-        message = f"`cost_per_trade` was not charged to {listing(names)}, for want of a trade list."
-        yield Finding("costs", message)
     currencies: dict[str, list[str]] = defaultdict(list)
     for block in blocks:
         for currency in () if block.compounds else block.currencies:

@@ -1,4 +1,4 @@
-"""From the file's unit to decimal returns or money P&L, net of costs and the risk-free rate."""
+"""From the file's unit to decimal returns or money P&L."""
 
 import numpy as np
 
@@ -137,23 +137,3 @@ def _from_levels(block: Block) -> None:
             )
     faults.stop()
     block.update(block.dates, block.values)
-
-
-def charge_trades(block: Block) -> None:
-    if block.trades is not None and (cost := block.settings.cost_per_trade):
-        scale = 100 if block.unit == "percent" else 1
-        block.update(block.dates, block.values - block.trades * cost / scale)
-
-
-def charge_periods(block: Block) -> None:
-    """Take off the running cost and, from returns, the risk-free rate. P&L is already excess."""
-    settings = block.settings
-    cost = settings.cost_per_year or 0.0
-    if block.compounds and cost >= 1:
-        raise InputError(
-            f"{block.origin}: `cost_per_year` is {cost:g}, but for returns it is a share of "
-            "capital. Give 0.02 for 2%."
-        )
-    if annual := cost + ((block.compounds and settings.risk_free) or 0.0):
-        block.values -= annual / (block.per_year or 252)
-        block.update(block.dates, block.values)

@@ -1,0 +1,1 @@
+"""What records are judged against: cash, benchmarks and costs."""
