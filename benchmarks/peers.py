@@ -15,8 +15,8 @@ HOME = Path(__file__).parent / ".peers"
 PEERS = ("phacker==0.1.0", "holdout-backtest==0.1.0", "arch==9.0.0")
 P_VALUE_NOISE = 0.08  # between two bootstraps of 1,000 samples
 RACES = [
-    ("pbo", 1280, 100, 2),
-    ("pbo", 2560, 1000, 4),
+    ("pbo", 1280, 100, 4),
+    ("pbo", 2560, 1000, 8),
     ("pbo", 2560, 10_000, 4),
     ("snooping", 2560, 1000, 10),
     ("selection", 2560, 1000, 10),

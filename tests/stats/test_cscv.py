@@ -8,6 +8,11 @@ from edgesieve import InputError, stats
 from edgesieve.stats import cscv_ranks
 
 
+@pytest.fixture(autouse=True, params=[0, cscv_ranks.FEW_STRATEGIES], ids=["rows", "columns"])
+def tile_layout(request, monkeypatch):
+    monkeypatch.setattr(cscv_ranks, "FEW_STRATEGIES", request.param)
+
+
 def slow_cscv(matrix, blocks):
     """Algorithm 2.3, a split at a time: each split's winner, rank, rivals and two Sharpe ratios."""
     parts = np.split(matrix[len(matrix) % blocks :], blocks)
@@ -67,12 +72,19 @@ def test_copies_tie_at_any_scale():
     assert_matches_slow(copied, blocks=6)
     scaled = stats.pbo(np.hstack([matrix, 37.3 * matrix]), 6)
     np.testing.assert_array_equal(scaled.rank, stats.pbo(copied, 6).rank)
+    assert scaled.winner.max() < 5
+
+
+@pytest.mark.parametrize("copies", [255, 256])
+def test_as_many_ties_as_a_byte_can_count(copies):
+    record = np.random.default_rng(7).normal(0, 0.01, (40, 1))
+    assert set(stats.pbo(record.repeat(copies, 1), 4).rank) == {(copies + 1) / 2}
 
 
 def test_the_tile_size_changes_nothing(monkeypatch):
     matrix = np.random.default_rng(3).normal(0, 0.01, (320, 50))
     expected = stats.pbo(matrix).logits
-    monkeypatch.setattr(cscv_ranks, "TILE_BYTES", 9_000)
+    monkeypatch.setattr(cscv_ranks, "TILE_CELLS", 1_100)
     np.testing.assert_array_equal(stats.pbo(matrix).logits, expected)
 
 
