@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from arch.bootstrap import optimal_block_length
@@ -20,13 +22,30 @@ def test_block_length_agrees_with_arch(autocorrelation):
 
 
 def test_blocks_have_the_mean_length_asked_for_and_wrap():
-    indices = bootstrap.stationary_indices(50_000, 10.0, np.random.default_rng(1))
+    indices = bootstrap.stationary_indices(1, 50_000, 10.0, np.random.default_rng(1))
     breaks = np.count_nonzero(np.diff(indices) % 50_000 != 1)
     assert 50_000 / breaks == pytest.approx(10, rel=0.05)
 
 
+def test_every_period_is_as_likely_and_samples_are_independent():
+    counts = bootstrap.resample(np.ones((50, 1)), 20_000, block=5.0).counts
+    assert set(counts.sum(1)) == {50}
+    np.testing.assert_allclose(counts.mean(0), 1, atol=0.03)
+    assert np.abs(np.corrcoef(counts[:-1].T, counts[1:].T)[:50, 50:]).max() < 0.04
+
+
+def test_the_memory_of_stability_does_not_grow_with_samples_times_strategies():
+    matrix = np.random.default_rng(2).normal(0, 0.01, (24, 200))
+    tracemalloc.start()
+    stats.stability(matrix, 200, samples=40_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40_000 * 200 * 8
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_stability_matches_a_plain_loop_on_the_same_samples(seed):
+def test_stability_matches_a_plain_loop_on_the_same_samples(seed, monkeypatch):
+    monkeypatch.setattr(stability, "SAMPLES_IN_A_VOTE", 40 - 13 * seed)
     rng = np.random.default_rng(seed)
     count, positions = 300, 3  # more than one chunk
     matrix = rng.normal(0.0005, 0.01, (200, count))

@@ -14,6 +14,8 @@ from edgesieve.stats.bootstrap import Resamples, resample
 from edgesieve.stats.describe import centre, moments
 from edgesieve.stats.parallel import Panel, as_panel
 
+SAMPLES_IN_A_VOTE = 2000  # more go through in batches, so that memory does not grow with them
+
 
 @dataclass(frozen=True)
 class Stability:
@@ -74,8 +76,26 @@ def rerun(
     strategy that is not eligible takes no place from another, and is judged as if it could have
     one. Benchmarks and standard errors stay at their full-sample values.
     """
+    samples = len(resamples.counts)
+    votes, passes = sum(
+        _vote(panel, batch, benchmark, estimates.error, label, eligible, positions)
+        for batch in resamples.batches(SAMPLES_IN_A_VOTE)
+    ) / np.array(samples)
+    return Stability(votes, passes, resamples.block_length, samples)
+
+
+def _vote(
+    panel: Panel,
+    resamples: Resamples,
+    benchmark: Floats,
+    error: Floats,
+    label: Ints,
+    eligible: Bools,
+    positions: int,
+) -> Ints:
+    """2 x strategies: the samples in which each is chosen, and in which it is above luck."""
     work = partial(_rank_chunk, resamples=resamples, positions=positions)
-    parts = panel.map(work, benchmark, estimates.error, label, eligible)
+    parts = panel.map(work, benchmark, error, label, eligible)
     margin, best = _best_clusters(
         np.hstack([part.best_margin for part in parts]),
         np.hstack([part.best_label for part in parts]),
@@ -92,9 +112,9 @@ def rerun(
         np.put_along_axis(chosen, np.where(margin > 0, slot[best], -1), True, axis=1)
         chosen = chosen[:, slot[label[chunk]]]
         chosen[:, ~eligible[chunk]] |= part.ineligible_margin > cut
-        votes.append((passed & chosen).mean(0))
-        passes.append(passed.mean(0))
-    return Stability(np.concatenate(votes), np.concatenate(passes), resamples.block_length, samples)
+        votes.append((passed & chosen).sum(0))
+        passes.append(passed.sum(0))
+    return np.array([np.concatenate(votes), np.concatenate(passes)])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The stationary bootstrap of dates (Politis and Romano 1994), shared by all strategies."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,8 +11,11 @@ from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.errors import InputError
 from edgesieve.stats.parallel import Panel, as_panel
 
+Real = TypeVar("Real", np.float32, np.float64)
+
 MAX_CELLS = 300_000_000  # samples x periods
-SAMPLES_AT_ONCE = 250
+SAMPLES_AT_ONCE = 250  # in one matrix product
+DRAWS_AT_ONCE = 30_000  # samples x periods, so that they stay in the cache
 SERIES_FOR_BLOCK_LENGTH = 64
 
 
@@ -19,22 +23,28 @@ SERIES_FOR_BLOCK_LENGTH = 64
 class Resamples:
     """How often each period was drawn. Any sample's sums are then one matrix product."""
 
-    counts: NDArray[np.uint16]  # samples x periods
+    counts: NDArray[np.uint8]  # samples x periods; the mean is 1, so 255 is out of reach
     block_length: float
 
-    def sums(self, values: Floats) -> Floats:
-        """Samples x columns, from periods x columns without NaN."""
-        pieces = np.array_split(self.counts, math.ceil(len(self.counts) / SAMPLES_AT_ONCE))
-        return np.vstack([piece.astype(float) @ values for piece in pieces])
+    def batches(self, samples: int) -> list["Resamples"]:
+        """The same samples, at most so many at a time."""
+        starts = range(0, len(self.counts), samples)
+        return [replace(self, counts=self.counts[start : start + samples]) for start in starts]
+
+    def sums(self, values: NDArray[Real]) -> NDArray[Real]:
+        """Samples x columns, from periods x columns without NaN, in their precision."""
+        sums = np.empty((len(self.counts), values.shape[1]), values.dtype)
+        for start in range(0, len(sums), SAMPLES_AT_ONCE):
+            some = slice(start, start + SAMPLES_AT_ONCE)
+            np.matmul(self.counts[some].astype(values.dtype), values, out=sums[some])
+        return sums
 
     def observations(self, observed: Bools) -> Floats:
         """How many drawn periods each column has an observation in: samples x columns."""
         drawn = np.full((len(self.counts), observed.shape[1]), float(len(observed)))
         ragged = ~observed.all(0)
         if ragged.any():  # whole numbers this small are exact in single precision
-            drawn[:, ragged] = self.counts.astype(np.float32) @ observed[:, ragged].astype(
-                np.float32
-            )
+            drawn[:, ragged] = self.sums(observed[:, ragged].astype(np.float32))
         return drawn
 
 
@@ -63,9 +73,13 @@ def resample(
     check_size(samples, periods)
     block = block or common_block_length(panel)
     rng = np.random.default_rng([seed, 1])
-    counts = np.empty((samples, periods), dtype=np.uint16)
-    for row in counts:
-        row[:] = np.bincount(stationary_indices(periods, block, rng), minlength=periods)
+    counts = np.empty((samples, periods), dtype=np.uint8)
+    at_once = math.ceil(DRAWS_AT_ONCE / periods)
+    for start in range(0, samples, at_once):
+        rows = counts[start : start + at_once]
+        cells = stationary_indices(len(rows), periods, block, rng)
+        cells += periods * np.arange(len(rows))[:, None]
+        rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
     return Resamples(counts, block)
 
 
@@ -78,13 +92,16 @@ def check_size(samples: int, periods: int) -> None:
         )
 
 
-def stationary_indices(periods: int, block: float, rng: np.random.Generator) -> Ints:
-    """One sample: each period starts a new block with probability 1 / `block`; blocks wrap."""
-    restarts = rng.random(periods) * block < 1
-    restarts[0] = True
+def stationary_indices(samples: int, periods: int, block: float, rng: np.random.Generator) -> Ints:
+    """Samples x periods. Each period starts a new block with probability 1 / `block`."""
+    restarts = rng.random((samples, periods), np.float32) * block < 1
+    restarts[:, 0] = True
     at = np.flatnonzero(restarts)
-    shifts = rng.integers(periods, size=len(at)) - at
-    indices: Ints = (shifts[restarts.cumsum() - 1] + np.arange(periods)) % periods
+    # Blocks wrap, so a random shift along the circle is as good as a random start.
+    shifts = rng.integers(periods, size=len(at))
+    indices = shifts.repeat(np.diff(at, append=restarts.size)).reshape(restarts.shape)
+    indices += np.arange(periods)
+    indices -= periods * (indices >= periods)
     return indices
 
 

@@ -97,7 +97,7 @@ def snooping_tests(
     if not isinstance(samples, Resamples):
         samples = resample(panel, samples, seed=seed)
     panel = _Excess(panel, level) if level.any() else panel
-    parts = panel.map(partial(_studentise, counts=samples.counts))
+    parts = panel.map(partial(_studentise, resamples=samples))
     scaled_mean = np.concatenate([part.scaled_mean for part in parts])
     t_ratio = np.concatenate([part.t_ratio for part in parts])
     error = np.concatenate([part.error for part in parts])
@@ -226,7 +226,7 @@ class _Studentised(NamedTuple):
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _studentise(values: Floats, *, counts: NDArray[np.uint16]) -> _Studentised:
+def _studentise(values: Floats, *, resamples: Resamples) -> _Studentised:
     centred, observed, mean = centre(values)
     if not np.isfinite(mean).all():
         raise InputError("The returns hold an infinity. Use NaN where there is no observation.")
@@ -234,14 +234,15 @@ def _studentise(values: Floats, *, counts: NDArray[np.uint16]) -> _Studentised:
     deviation = np.sqrt(column_dot(centred, centred) / length)
     testable = (length >= MIN_OBSERVATIONS) & (deviation > NO_VARIANCE * np.abs(mean))
     # In units of its own deviation, a record loses nothing that matters to single precision.
-    units = (centred.T * np.where(testable, 1 / deviation, 0.0)[:, None]).astype(np.float32)
-    weights, usual = counts.T.astype(np.float32), length[:, None].astype(np.float32)
-    drawn = usual if observed.all() else np.maximum(observed.T.astype(np.float32) @ weights, 1)
-    shift = units @ weights / drawn
-    variance = np.square(units, out=units) @ weights / drawn - shift**2
+    units = (centred * np.where(testable, 1 / deviation, 0.0)).astype(np.float32)
+    drawn = length[:, None].astype(np.float32)
+    if not observed.all():
+        drawn = np.maximum(resamples.sums(observed.astype(np.float32)).T, 1)
+    shift = np.divide(resamples.sums(units).T, drawn, order="C")
+    variance = np.divide(resamples.sums(np.square(units, out=units)).T, drawn, order="C") - shift**2
     variance[variance < 1e-5] = 1.0  # a flat sample has no deviation of its own
     shift *= np.sqrt(drawn)
-    error = np.sqrt(np.vecdot(shift, shift) / len(counts))[:, None]
+    error = np.sqrt(np.vecdot(shift, shift) / len(resamples.counts))[:, None]
     testable &= error[:, 0] > 0
     scaled_mean = np.where(testable, mean * np.sqrt(length), np.nan)
     t_ratio = scaled_mean / deviation / error[:, 0]
