@@ -55,7 +55,7 @@ def cost(**limits: float) -> tuple[float, float]:
         workings = pipeline.select(inputs)[1]
         selected = time.process_time()
         with single_threaded_blas():
-            candidates = shortlist(workings.table, universe, settings)
+            candidates = shortlist(workings.table, universe, universe, settings)
             sized = pipeline.size(inputs, candidates, workings.posterior)[1]
         sizing = time.process_time() - selected
         rounds.append((selected - start - sizing, sizing))

@@ -29,6 +29,7 @@ from edgesieve.portfolio.table import strategies_table
 from edgesieve.portfolio.trades import overrides, trades
 from edgesieve.result import Selection
 from edgesieve.scoring import evidence
+from edgesieve.scoring.benchmark import Exposure, beyond_benchmarks
 from edgesieve.scoring.clustering import Clusters
 from edgesieve.scoring.scorecard import scorecard
 from edgesieve.scoring.screen import ScoredUniverse, hidden_risk_findings, screen
@@ -74,8 +75,10 @@ IN_PROCESS = Runner()
 class Inputs:
     """What a selection starts from, once nothing in it can be refused."""
 
-    universe: Universe
-    scored: ScoredUniverse
+    universe: Universe  # the records as held
+    judged: Universe  # what they earn beyond any benchmark
+    exposure: Exposure | None
+    scored: ScoredUniverse  # of the judged records
     trials: Trials
     settings: Settings
 
@@ -104,9 +107,10 @@ def read_universe(settings: Settings, data: Any = None, roster: Any = None) -> U
 def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
     """Raises `InputError` for whatever the later stages could not work on."""
     check_limits(universe, settings)
-    scored = screen(universe, trials.count)
+    judged, exposure = beyond_benchmarks(universe)
+    scored = screen(judged, universe.values, trials.count)
     bootstrap.check_size(settings.samples, scored.panel.periods)
-    return Inputs(universe, scored, trials, settings)
+    return Inputs(universe, judged, exposure, scored, trials, settings)
 
 
 def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
@@ -118,8 +122,10 @@ def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Working
         )
         tests = _four_tests(inputs, clusters, run)
         posterior = run(fit_posterior, scored, clusters, inputs.trials.count, settings.seed)
-        table = run(scorecard, universe, scored, clusters, tests, *posterior.strategies())
-        candidates = run(shortlist, table, universe, settings)
+        table = run(
+            scorecard, universe, scored, inputs.exposure, clusters, tests, *posterior.strategies()
+        )
+        candidates = run(shortlist, table, universe, inputs.judged, settings)
         forecaster, allocation = size(inputs, candidates, posterior, run)
         forecast = run(Forecaster.forecast, forecaster, allocation.mix)
         workings = Workings(clusters, tests, posterior, table, candidates)
@@ -155,7 +161,7 @@ def size(
 ) -> tuple[Forecaster, Allocation]:
     """The positions that the evidence and the limits allow, and the judge of any mix."""
     settings = inputs.settings
-    forecaster = Forecaster(inputs.universe, inputs.scored.places, candidates, posterior, settings)
+    forecaster = Forecaster(inputs.judged, inputs.scored.places, candidates, posterior, settings)
     return forecaster, run(allocate, candidates, settings, forecaster.deployed_fraction)
 
 

@@ -34,6 +34,7 @@ def problem(seed, count=4):
         labels={"max_weight": list(map(str, range(count))), "max_group_weight": ["a", "b"] * count},
         places=np.arange(count),
         risk=rng.uniform(2, 12, count) / step,
+        alike=np.eye(count),
         conviction=np.ones(count),
         held=np.zeros(count),
         forced=np.zeros(count, bool),

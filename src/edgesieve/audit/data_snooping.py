@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
@@ -13,13 +12,12 @@ from edgesieve.stats.snooping import snooping_tests
 from edgesieve.text import count, listing, number
 
 LEVEL = 0.05
-MOST_BENCHMARKS = 3
 MOST_CELLS, FEWEST_SAMPLES = 20_000_000, 200  # samples x strategies; past it, fewer samples
 
 
 @dataclass(frozen=True)
 class Search:
-    """The p-values that no strategy's mean is above the benchmark's."""
+    """The p-values that no strategy earns anything beyond its exposure to the benchmark."""
 
     benchmark: str | None  # None for zero
     samples: int
@@ -29,7 +27,8 @@ class Search:
 
     @property
     def in_words(self) -> str:
-        against, winners = self.benchmark or "zero", self.superior
+        winners = self.superior
+        against = f"an equal exposure to {self.benchmark}" if self.benchmark else "zero"
         if winners:
             finding = f"{count(len(winners), 'strategy beats', 'strategies beat')} {against}"
             finding += f" ({listing(winners)})"
@@ -43,7 +42,7 @@ class Search:
 
 
 def search_tests(inputs: Inputs, table: pl.DataFrame) -> tuple[Search, ...]:
-    """Against zero and the roster's benchmarks. Survivors would fool all three tests."""
+    """On the records as they are judged. Survivors would fool all three tests."""
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
     status = universe.roster["status"].to_numpy()
     unrecorded = (status == "retired") & (scored.everyone.observations == 0)
@@ -51,18 +50,11 @@ def search_tests(inputs: Inputs, table: pl.DataFrame) -> tuple[Search, ...]:
         return ()
     samples = min(settings.samples, max(MOST_CELLS // scored.panel.strategies, FEWEST_SAMPLES))
     shared = resample(scored.panel, samples, seed=settings.seed)
-    rows, names = np.searchsorted(universe.dates, scored.dates), table.sort("place")["strategy"]
-    benchmarks = {None: np.zeros(1)} | {
-        universe.names[column]: universe.values[rows, column]
-        for column in np.flatnonzero(status == "benchmark")[:MOST_BENCHMARKS]
-    }
-    searches = []
-    for name, level in benchmarks.items():
-        try:
-            result = snooping_tests(scored.panel, level, samples=shared)
-        except InputError:  # it shares too few periods with the strategies
-            continue
-        superior = tuple(names.gather(result.romano_wolf.superior(LEVEL)))
-        p_values = result.reality_check.p_value, result.spa.p_value
-        searches.append(Search(name, samples, *p_values, superior))
-    return tuple(searches)
+    try:
+        result = snooping_tests(scored.panel, samples=shared)
+    except InputError:  # no record varies in enough of the samples
+        return ()
+    superior = table.sort("place")["strategy"].gather(result.romano_wolf.superior(LEVEL))
+    against = listing(inputs.exposure.benchmarks) if inputs.exposure else None
+    p_values = result.reality_check.p_value, result.spa.p_value
+    return (Search(against, samples, *p_values, tuple(superior)),)

@@ -55,7 +55,7 @@ class Audit:
 def audit(inputs: Inputs, workings: Workings, selection: Selection) -> Audit:
     """How many were tried, what luck alone would show, and whether the records can be trusted."""
     logger.info("Auditing the research")
-    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
+    universe, scored, settings = inputs.judged, inputs.scored, inputs.settings
     trials, effective = selection.trials, selection.effective_trials
     table = scored_table(universe.roster, scored.places, selection)
     with single_threaded_blas():

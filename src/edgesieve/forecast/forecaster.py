@@ -41,7 +41,10 @@ class Forecast:
     recent_sharpe: float  # what its latest part shows
     faded: bool  # whether that part was poor enough to lower the forecast
     edge_probability: float
-    volatility: float
+    volatility: float  # as held
+    own_risk: float  # the share of it that is not the benchmark's
+    alpha: float | None  # annual, in the record; None without a benchmark
+    betas: tuple[float, ...]  # to each benchmark
     year: predictive.Cone
     by_positions: tuple[Width, ...]
     wider: Width | None  # a portfolio past `max_positions` that is clearly better
@@ -81,9 +84,14 @@ class Forecaster:
         doubt = np.sqrt(credence) * error * self.recent_normal
         return np.asarray(steady + credence * (lately - steady) + doubt)
 
+    def _own(self, mix: Mix) -> Mix:
+        risk = mix.risk * self.candidates.own_risk[mix.members]
+        return Mix(mix.members, risk / risk.sum(), mix.shares)
+
     def _lately(self, mix: Mix) -> tuple[float, float]:
         """The mix's Sharpe ratio in the latest part of the records, and its standard error."""
-        correlation = self.candidates.correlation.shrunk[np.ix_(mix.members, mix.members)]
+        correlation = self.candidates.own_correlation.shrunk[np.ix_(mix.members, mix.members)]
+        mix = self._own(mix)
         sharpe = predictive.portfolio_sharpe(self.recent.sharpe[mix.members], mix.risk, correlation)
         errors = mix.risk * self.recent.error[mix.members]
         variance = errors @ correlation @ errors / (mix.risk @ correlation @ mix.risk)
@@ -91,7 +99,8 @@ class Forecaster:
 
     def _steady(self, mix: Mix) -> Floats:
         """If its edges do not change. Its correlations are estimates too, which widens them."""
-        pairs, correlation = np.ix_(mix.members, mix.members), self.candidates.correlation
+        pairs, correlation = np.ix_(mix.members, mix.members), self.candidates.own_correlation
+        mix = self._own(mix)
         known = predictive.portfolio_sharpe(
             self.true_sharpe[:, mix.members], mix.risk, correlation.shrunk[pairs]
         )
@@ -120,7 +129,22 @@ class Forecaster:
         exposure = mix.shares * candidates.volatility[mix.members]
         variance = max(exposure @ sample @ exposure, exposure @ shrunk @ exposure)
         volatility = 1.0 if in_money else float(np.sqrt(variance))
-        plain_risk = mix.risk / candidates.table["smoothing"].to_numpy()[mix.members]
+        judged, own_risk = candidates.own_correlation, mix.risk * candidates.own_risk[mix.members]
+        own_share = np.sqrt(
+            own_risk @ judged.shrunk[pairs] @ own_risk / (mix.risk @ shrunk @ mix.risk)
+        )
+        sample = positive_definite(
+            np.where(np.isnan(judged.sample), judged.shrunk, judged.sample)[pairs]
+        )
+        sizes = (
+            mix.shares / candidates.volatility[mix.members] / np.sqrt(mix.risk @ shrunk @ mix.risk)
+            if in_money
+            else mix.shares
+        )
+        exposures = candidates.table[mix.members].select("alpha", "^beta.*$")
+        alpha, *betas = (sizes @ exposures.fill_null(0.0).to_numpy()).tolist()
+        benchmarked = exposures["alpha"].is_not_null().any()
+        plain_risk = own_risk / candidates.table["smoothing"].to_numpy()[mix.members]
         own, (widths, wider) = _width(mix, draws), self._widths(mix, draws)
         lately, error = self._lately(mix)
         return Forecast(
@@ -132,7 +156,10 @@ class Forecaster:
             faded=fading.credence(float(self._steady(mix).mean()), lately, error) > 0,
             edge_probability=self.edge_probability(mix),
             volatility=volatility,
-            year=predictive.cone(draws, volatility, self.rng, compound=not in_money),
+            own_risk=float(own_share),
+            alpha=alpha if benchmarked else None,
+            betas=tuple(betas) * benchmarked,
+            year=predictive.cone(draws * own_share, volatility, self.rng, compound=not in_money),
             by_positions=widths,
             wider=wider,
         )

@@ -34,11 +34,15 @@ class Candidates:
     forced: Floats  # the size that a pin or a freeze dictates; zero for the others
     conviction: Floats  # an annual Sharpe ratio that falls along the table
     volatility: Floats  # annual and allowing for smoothing; the median where no record gives one
+    own_risk: Floats  # the share of that volatility which is judged: 1 without a benchmark
     cluster: Ints
-    correlation: Correlations
+    correlation: Correlations  # of the records as held
+    own_correlation: Correlations  # as judged: beyond any benchmark
 
 
-def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Candidates:
+def shortlist(
+    scorecard: pl.DataFrame, universe: Universe, judged: Universe, limits: Limits
+) -> Candidates:
     """`scorecard` has a row for each of the universe's strategies."""
     table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.max_positions)
     may_buy, conviction = table["eligible"].to_numpy(), np.zeros(len(table))
@@ -61,6 +65,8 @@ def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ca
     if not (volatility > 0).all():
         typical = scorecard["volatility"].filter(scorecard["score"].is_not_null()).to_numpy()
         volatility = np.where(volatility > 0, volatility, np.median(typical))
+    columns = table["index"].to_numpy()
+    correlation = correlations(universe.values[:, columns])
     return Candidates(
         table=table,
         unit=universe.unit,
@@ -70,8 +76,12 @@ def shortlist(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ca
         forced=np.where(frozen, np.fmin(held, cap), np.nan_to_num(pin)),
         conviction=conviction,
         volatility=volatility,
+        own_risk=(table["tracking_error"] / table["volatility"]).fill_null(1.0).to_numpy(),
         cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
-        correlation=correlations(universe.values[:, table["index"].to_numpy()]),
+        correlation=correlation,
+        own_correlation=correlation
+        if judged is universe
+        else correlations(judged.values[:, columns]),
     )
 
 

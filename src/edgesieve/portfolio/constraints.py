@@ -48,6 +48,7 @@ class Constraints:
     margin: Floats  # likewise; also zero where it is not known
     sample: Floats  # correlations; the shrunk one stands in where a pair overlaps too little
     shrunk: Floats
+    alike: Floats  # the correlations that `max_correlation` bounds: beyond any benchmark
 
     def take(self, rows: Ints) -> "Constraints":
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -138,7 +139,7 @@ def build_constraints(candidates: Candidates, limits: Limits) -> Constraints:
         },
         places=np.arange(len(table)),
         risk=candidates.volatility if sized else np.ones(len(table)),
-        conviction=candidates.conviction,
+        conviction=candidates.conviction * candidates.own_risk,
         held=np.nan_to_num(held) * sized,
         forced=forced,
         fixed=candidates.forced if sized else np.where(forced, nominal, 0.0),
@@ -147,4 +148,5 @@ def build_constraints(candidates: Candidates, limits: Limits) -> Constraints:
         margin=np.nan_to_num(margin) * in_contracts,
         sample=np.where(np.isnan(correlation.sample), correlation.shrunk, correlation.sample),
         shrunk=correlation.shrunk,
+        alike=candidates.own_correlation.larger,
     )

@@ -20,6 +20,10 @@ class Correlations:
     shrunk: Floats  # positive definite
     overlap: Floats
 
+    @property
+    def larger(self) -> Floats:
+        return np.asarray(np.fmax(self.sample, self.shrunk))
+
 
 def correlations(values: Floats) -> Correlations:
     """Each pair is shrunk toward the mean pair, the further the less the two overlap."""

@@ -37,7 +37,7 @@ def best_mix(candidates: Candidates, limits: Limits, allowed: Bools | None = Non
 
 def clashes(candidates: Candidates, max_correlation: float) -> Bools:
     """Candidates x candidates: the pairs that may not both be held."""
-    correlation = candidates.correlation
+    correlation = candidates.own_correlation
     too_alike: Bools = np.fmax(correlation.sample, correlation.shrunk) > max_correlation
     return np.asarray(too_alike | (candidates.cluster[:, None] == candidates.cluster))
 
@@ -76,7 +76,7 @@ def weigh(candidates: Candidates, members: Ints, limits: Limits) -> Mix:
             break
         members, risk = np.delete(members, risk.argmin()), np.ones(len(members) - 1)
     per_share = candidates.volatility[members] if candidates.unit == "return" else 1.0
-    shares = capped(risk / per_share, limits.max_weight)
+    shares = capped(risk / candidates.own_risk[members] / per_share, limits.max_weight)
     risk = shares * per_share
     return Mix(members, risk / risk.sum(), shares)
 
@@ -95,7 +95,7 @@ def capped(sizes: Floats, cap: float) -> Floats:
 
 
 def _cautious(candidates: Candidates, members: Ints) -> Floats:
-    shrunk = candidates.correlation.shrunk
+    shrunk = candidates.own_correlation.shrunk
     mean = (shrunk.sum() - len(shrunk)) / max(shrunk.size - len(shrunk), 1)
     correlation = (1 - DRIFT) * shrunk[np.ix_(members, members)] + DRIFT * mean
     np.fill_diagonal(correlation, 1.0)

@@ -40,7 +40,7 @@ def with_reasons(
     copies = {int(candidates.cluster[member]): names[member] for member in mix.members}
     passed_over, last_chosen = {}, mix.members[candidates.forced[mix.members] == 0].max(initial=-1)
     for place, name in enumerate(names):
-        alike = np.fmax(candidates.correlation.sample, candidates.correlation.shrunk)[place]
+        alike = np.fmax(candidates.own_correlation.sample, candidates.own_correlation.shrunk)[place]
         rivals = mix.members[clash[place, mix.members]]
         if len(rivals):
             rival = rivals[alike[rivals].argmax()]

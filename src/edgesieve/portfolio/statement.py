@@ -118,7 +118,7 @@ def usages(plan: Plan, weights: Floats) -> tuple[Usage, ...]:
 
     add("max_positions", None, held.sum(), limits.max_positions)
     if held.sum() > 1:
-        alike = np.where(np.triu(np.outer(held, held), 1), np.maximum(pool.sample, pool.shrunk), -2)
+        alike = np.where(np.triu(np.outer(held, held), 1), pool.alike, -2)
         pair = pool.places[list(np.unravel_index(alike.argmax(), alike.shape))]
         subject = " and ".join(str(names[place]) for place in pair)
         add("max_correlation", subject, alike.max(), limits.max_correlation)

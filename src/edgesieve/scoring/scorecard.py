@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from edgesieve.arrays import Floats
+from edgesieve.scoring.benchmark import Exposure
 from edgesieve.scoring.clustering import Clusters
 from edgesieve.scoring.composite import composite
 from edgesieve.scoring.evidence import Tests
@@ -17,6 +18,7 @@ from edgesieve.universe import Universe
 def scorecard(
     universe: Universe,
     scored: ScoredUniverse,
+    exposure: Exposure | None,
     clusters: Clusters,
     tests: Tests,
     edge_probability: Floats,
@@ -52,6 +54,7 @@ def scorecard(
         "expected_sharpe": expected_sharpe,
         "stale": scored.stale,
         "eligible": scored.eligible,
+        **_exposures(scored, exposure),
     }
     smoothing = np.ones(len(universe.names))
     smoothing[scored.places] = scored.smoothing
@@ -60,10 +63,27 @@ def scorecard(
         observations=everyone.observations,
         first_date=np.where(everyone.observations, universe.dates[everyone.first], no_date),
         last_date=np.where(everyone.observations, universe.dates[everyone.last], no_date),
-        volatility=pl.Series(everyone.deviation * annual * smoothing, nan_to_null=True),
+        volatility=pl.Series(scored.volatility, nan_to_null=True),
         smoothing=smoothing,
     )
     row = pl.repeat(None, len(described), dtype=pl.Int64, eager=True)
     row = row.scatter(scored.places, np.arange(len(sharpe)))
-    results = pl.DataFrame(columns).select(pl.all().gather(row))
+    results = pl.DataFrame(columns, nan_to_null=True).select(pl.all().gather(row))
     return described.hstack(results).with_columns(pl.col("stale", "eligible").fill_null(False))
+
+
+def _exposures(scored: ScoredUniverse, exposure: Exposure | None) -> dict[str, Floats]:
+    """`beta` is to the first benchmark; any further ones are numbered from 2."""
+    if not exposure:
+        return dict.fromkeys(
+            ("alpha", "beta", "tracking_error"), np.full(len(scored.places), np.nan)
+        )
+    first, *further = exposure.beta[scored.places].T
+    return {
+        "alpha": exposure.alpha[scored.places] * scored.periods_per_year,
+        "beta": first,
+        **{f"beta_{number}": beta for number, beta in enumerate(further, 2)},
+        "tracking_error": scored.sample.deviation
+        * np.sqrt(scored.periods_per_year)
+        * scored.smoothing,
+    }

@@ -39,18 +39,26 @@ class ScoredUniverse:
     stale: Bools
     eligible: Bools  # for new money: not stale, retired or banned
     everyone: Moments  # of every strategy in the universe
+    volatility: Floats  # likewise: annual, of the record as held, and allowing for `smoothing`
     excluded: dict[int, str]  # why each of the others is not scored, by place in the universe
 
     @property
     def smoothing(self) -> Floats:
         """How much autocorrelation and unseen losses understate the volatility."""
-        per_year = max(self.periods_per_year, 12)
-        factor: Floats = np.sqrt(per_year) / annualisation(per_year, self.estimates.autocorrelation)
-        return factor * self.estimates.hidden_risk
+        return _smoothing(self.estimates, self.periods_per_year)
 
 
-def screen(universe: Universe, trials: int) -> ScoredUniverse:
-    """Set aside what cannot be scored, so that it changes nothing else."""
+def _smoothing(estimates: Estimates, periods_per_year: int) -> Floats:
+    per_year = max(periods_per_year, 12)
+    factor: Floats = np.sqrt(per_year) / annualisation(per_year, estimates.autocorrelation)
+    return factor * estimates.hidden_risk
+
+
+def screen(universe: Universe, as_held: Floats, trials: int) -> ScoredUniverse:
+    """Set aside what cannot be scored, so that it changes nothing else.
+
+    `universe` has the records as they are judged, and `as_held` the same before any benchmark.
+    """
     logger.info("Describing %s", count(len(universe.names), "strategy", "strategies"))
     everyone = moments(universe.values)
     excluded = _exclusions(universe, everyone)
@@ -65,16 +73,26 @@ def screen(universe: Universe, trials: int) -> ScoredUniverse:
             sample = moments(Panel(values, places))
     panel, roster = Panel(values, places), universe.roster[places]
     stale = is_stale(dates[sample.last], dates[-1], universe.periods_per_year)
+    whole = everyone if as_held is universe.values else moments(as_held)
+    held = whole.take(places)
+    unseen = hidden_risk(Panel(as_held, places), held)
+    estimates = guarded_estimates(sample, unseen)
+    volatility = whole.deviation * np.sqrt(universe.periods_per_year)
+    volatility[places] *= _smoothing(
+        estimates if whole is everyone else guarded_estimates(held, unseen),
+        universe.periods_per_year,
+    )
     return ScoredUniverse(
         places=places,
         panel=panel,
         dates=dates,
         periods_per_year=universe.periods_per_year,
         sample=sample,
-        estimates=guarded_estimates(sample, hidden_risk(panel, sample)),
+        estimates=estimates,
         stale=stale,
         eligible=((roster["status"] == "candidate") & ~roster["ban"]).to_numpy() & ~stale,
         everyone=everyone,
+        volatility=volatility,
         excluded=excluded,
     )
 

@@ -1,0 +1,38 @@
+"""The one bet that records share, such as the market: their first principal component."""
+
+import numpy as np
+
+from edgesieve.arrays import Floats
+from edgesieve.scoring.screen import ScoredUniverse
+from edgesieve.stats.describe import unit_columns
+
+MOST_COMPARED = 200
+LEAST_SHARE = 0.08  # of the records' variance; below it they share no bet worth the name
+MARKET_SHARPE = 1.0  # annual; what a bet earns beyond this, and a standard error, is not a market's
+
+
+def shared_premium(scored: ScoredUniverse) -> Floats | None:
+    """For each record, the mean per period that its exposure to the shared bet explains.
+
+    None where the records share no bet, or it has not paid.
+    """
+    panel, sample = scored.panel, scored.sample
+    some = np.arange(0, panel.strategies, -(-panel.strategies // MOST_COMPARED))
+    if len(some) < 2:
+        return None
+    units = unit_columns(panel.take(some))
+    eigenvalues, vectors = np.linalg.eigh(units.T @ units)
+    largest, direction = eigenvalues[-1], vectors[:, -1]
+    by_chance = (1 + np.sqrt(len(some) / np.median(sample.observations))) ** 2  # Marchenko-Pastur
+    if largest <= by_chance or (largest - 1) / (len(some) - 1) < LEAST_SHARE:
+        return None
+    bet = units @ direction / np.sqrt(largest)
+    correlation = np.concatenate(panel.map(lambda values: _correlations(values, bet)))
+    sharpe = sample.sharpe[some] @ correlation[some] / (correlation[some] @ correlation[some])
+    most = MARKET_SHARPE / np.sqrt(scored.periods_per_year) + 1 / np.sqrt(panel.periods)
+    return np.asarray(np.maximum(correlation * np.clip(sharpe, -most, most), 0) * sample.deviation)
+
+
+def _correlations(values: Floats, bet: Floats) -> Floats:
+    """With a centred series of length one, on each record's own dates."""
+    return np.asarray(bet @ unit_columns(values) / np.sqrt(bet**2 @ ~np.isnan(values) + 1e-12))
