@@ -52,7 +52,7 @@ def cost(**limits: float) -> tuple[float, float]:
     for _ in range(ROUNDS):
         start = time.process_time()
         inputs = pipeline.admit(universe, count_trials(universe, settings), settings)
-        workings = pipeline.select(inputs)[1]
+        workings = pipeline.decide(inputs)[1]
         selected = time.process_time()
         with single_threaded_blas():
             candidates = shortlist(workings.table, universe, universe, settings)

@@ -40,6 +40,7 @@ _STAGES: dict[str, Callable[..., Any]] = {
     "size": allocate,
     "forecast": Forecaster.forecast,
     "result": pipeline.assemble,
+    "open questions": pipeline.questions,
     "audit": audit,
     "replay": replay_from,
     "store": record.store,

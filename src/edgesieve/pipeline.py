@@ -1,14 +1,14 @@
 """The stages of a selection, in order. Python, the commands, the flow and the replay all run these.
 
     read_universe -> admit -> clusters -> the four tests, side by side
-                  -> posterior -> scorecard -> shortlist -> sizing -> forecast -> result
+    -> posterior -> scorecard -> shortlist -> sizing -> forecast -> result -> questions
 
 `runs/stages.py` goes on from there to a saved run.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -16,11 +16,14 @@ import numpy as np
 import polars as pl
 
 from edgesieve import ingest
+from edgesieve.arrays import Floats
+from edgesieve.errors import InputError
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
-from edgesieve.forecast.verdict import verdict
-from edgesieve.ingest.trials import Trials, require_trials
+from edgesieve.forecast.questions import MATERIAL, Advice, question, unearned
+from edgesieve.forecast.verdict import deployed_fraction, verdict
+from edgesieve.ingest.trials import Trials, count_trials, require_trials
 from edgesieve.portfolio.allocation import Allocation, allocate
 from edgesieve.portfolio.candidates import Candidates, shortlist
 from edgesieve.portfolio.chart_data import mix_record
@@ -36,7 +39,8 @@ from edgesieve.scoring.screen import ScoredUniverse, hidden_risk_findings, scree
 from edgesieve.settings import Settings
 from edgesieve.stats import bootstrap
 from edgesieve.stats.parallel import Panel, single_threaded_blas
-from edgesieve.universe import Universe
+from edgesieve.text import listing, printable
+from edgesieve.universe import Finding, Universe
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -97,6 +101,7 @@ class Workings:
     posterior: Posterior
     table: pl.DataFrame  # the scorecard
     candidates: Candidates
+    allocation: Allocation
 
 
 def read_universe(settings: Settings, data: Any = None, roster: Any = None) -> Universe:
@@ -114,6 +119,15 @@ def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
 
 
 def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
+    """The decision, unless it hangs on a question that the settings leave open."""
+    selection, workings = decide(inputs, run)
+    if asked := run(questions, inputs, workings, selection):
+        place = listing([source.path for source in inputs.universe.sources]) or "The data"
+        raise InputError("\n".join(printable(f"{place}: {found.message}") for found in asked))
+    return selection, workings
+
+
+def decide(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
     """Every stage from the admitted inputs to the result."""
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
     with single_threaded_blas():
@@ -128,9 +142,9 @@ def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Working
         candidates = run(shortlist, table, universe, inputs.judged, settings)
         forecaster, allocation = size(inputs, candidates, posterior, run)
         forecast = run(Forecaster.forecast, forecaster, allocation.mix)
-        workings = Workings(clusters, tests, posterior, table, candidates)
+        workings = Workings(clusters, tests, posterior, table, candidates, allocation)
         probability = forecaster.edge_probability(allocation.chosen)
-        return run(assemble, inputs, workings, allocation, forecast, probability), workings
+        return run(assemble, inputs, workings, forecast, probability), workings
 
 
 def _four_tests(inputs: Inputs, clusters: Clusters, run: Runner) -> evidence.Tests:
@@ -168,13 +182,13 @@ def size(
 def assemble(
     inputs: Inputs,
     workings: Workings,
-    allocation: Allocation,
     forecast: Forecast | None,
     edge_probability: float,
 ) -> Selection:
     """The stages' findings as one result."""
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
-    candidates, units = workings.candidates, allocation.positions["units"].to_numpy()
+    candidates, allocation = workings.candidates, workings.allocation
+    units = allocation.positions["units"].to_numpy()
     strategies = strategies_table(
         workings.table, universe.roster, scored.excluded, candidates, allocation, settings
     )
@@ -200,5 +214,49 @@ def assemble(
             *universe.findings,
         ),
         mix_record=mix_record(universe, candidates, allocation.mix, units) if forecast else None,
+        basis=universe.basis,
         settings=settings,
     )
+
+
+def questions(inputs: Inputs, workings: Workings, selection: Selection) -> list[Finding]:
+    """The settings that are not given, and whose answer would lower the advice."""
+    if selection.verdict == "none":
+        return []
+    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
+    given, asked = Advice(selection.verdict, selection.deployed), []
+    for setting, mean in unearned(universe, scored, inputs.exposure, settings).items():
+        if _may_hang_on(mean, inputs, workings):
+            values = universe.values.copy(order="F")
+            values[:, scored.places] -= mean
+            other, _ = decide(admit(replace(universe, values=values), inputs.trials, settings))
+            if given.is_lowered_to(without := Advice(other.verdict, other.deployed)):
+                asked.append(question(setting, given, without))
+    return asked
+
+
+def _may_hang_on(mean: Floats, inputs: Inputs, workings: Workings) -> bool:
+    """A quick look that spares most second selections: the same mix, with lower means."""
+    scored, settings, advice = inputs.scored, inputs.settings, []
+    sharpe = scored.estimates.sharpe - mean / scored.sample.deviation
+    lowered = replace(scored, estimates=replace(scored.estimates, sharpe=sharpe))
+    with single_threaded_blas():
+        refitted = fit_posterior(lowered, workings.clusters, inputs.trials.count, settings.seed)
+        for posterior in (workings.posterior, refitted):
+            judge = Forecaster(
+                inputs.judged, scored.places, workings.candidates, posterior, settings
+            )
+            chance = judge.edge_probability(workings.allocation.chosen)
+            advice.append(Advice(verdict(chance), deployed_fraction(chance)))
+    return advice[0].is_lowered_to(advice[1], by=MATERIAL / 2)
+
+
+def open_questions(universe: Universe, settings: Settings) -> list[Finding]:
+    """What a selection would ask about cash and a benchmark, even if `trials` is not set yet."""
+    settings = settings.model_copy(update={"trials": settings.trials or "all"})
+    try:
+        inputs = admit(universe, count_trials(universe, settings), settings)
+    except InputError:  # the selection will say so itself
+        return []
+    selection, workings = decide(inputs)
+    return questions(inputs, workings, selection)

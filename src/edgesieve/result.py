@@ -18,8 +18,8 @@ from edgesieve.portfolio.statement import Sizing
 from edgesieve.scoring.chart_data import CrossValidation, cross_validation
 from edgesieve.settings import Settings
 from edgesieve.stats.cscv import Overfitting
-from edgesieve.text import count, number, percent
-from edgesieve.universe import Finding
+from edgesieve.text import count, listing, number, percent
+from edgesieve.universe import Basis, Finding
 
 if TYPE_CHECKING:
     from edgesieve.audit.research import Audit
@@ -48,6 +48,7 @@ class Selection:
     overrides: pl.DataFrame  # the roster's pins, caps and bans
     warnings: tuple[Finding, ...]
     mix_record: MixRecord | None
+    basis: Basis
     settings: Settings = field(compare=False)
     audit: "Audit | None" = None  # only where it was asked for
 
@@ -103,6 +104,26 @@ class Selection:
         return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{aside}{cash}."
 
     @property
+    def ratio_name(self) -> str:
+        """What the forecast and every strategy's `sharpe` are."""
+        return self.basis.ratio_name
+
+    @property
+    def basis_in_words(self) -> str:
+        """What was judged, in one line."""
+        return self.basis.in_words(self.unit)
+
+    @property
+    def exposure_in_words(self) -> str | None:
+        """The mix's alpha and betas, where there is a benchmark."""
+        if not self.forecast or (alpha := self.forecast.alpha) is None:
+            return None
+        pairs = zip(self.forecast.betas, self.basis.benchmarks, strict=True)
+        betas = listing([f"{number(beta)} to {name}" for beta, name in pairs], 6)
+        gain = percent(alpha, 1) if self.unit == "return" else f"{number(alpha)} volatilities"
+        return f"Fully deployed, its record shows an alpha of {gain} a year and a beta of {betas}."
+
+    @property
     def pbo_in_words(self) -> str:
         if self.pbo is None:
             return "There are too few strategies or periods to tell whether the ranking holds up."
@@ -125,8 +146,8 @@ class Selection:
         subject = "the portfolio" if self.mix_is_held else "the best mix on offer"
         lately = f" and its latest part only {number(forecast.recent_sharpe)}" * forecast.faded
         return (
-            f"Expect a Sharpe of {number(forecast.sharpe)} from {subject} (80% interval "
-            f"{number(forecast.low)} to {number(forecast.high)}), where its record shows "
+            f"Expect {self.basis.a_ratio} of {number(forecast.sharpe)} from {subject} "
+            f"(80% interval {number(forecast.low)} to {number(forecast.high)}), where its record shows "
             f"{number(forecast.naive_sharpe)}{lately}."
         )
 
@@ -136,9 +157,9 @@ class Selection:
         if not (self.forecast and (wider := self.forecast.wider)):
             return None
         return (
-            f"A wider portfolio is clearly better: {wider.positions} positions are forecast a "
-            f"Sharpe of {number(wider.sharpe)} against {number(self.forecast.sharpe)}, so consider "
-            "raising max_positions."
+            f"A wider portfolio is clearly better: {wider.positions} positions are forecast "
+            f"{self.basis.a_ratio} of {number(wider.sharpe)} against "
+            f"{number(self.forecast.sharpe)}, so consider raising max_positions."
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -156,6 +177,7 @@ class Selection:
             "effective_trials": self.effective_trials,
             "periods_per_year": self.periods_per_year,
             "unit": self.unit,
+            "basis": {"in_words": self.basis_in_words, **plain(self.basis)},
             "pbo": self.pbo,
             "overfitting": plain(self._overfitting()),
             "block_length": self.block_length,

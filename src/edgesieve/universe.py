@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Bools, Dates, Floats
+from edgesieve.text import listing, number, percent
 
 # A record is stale once it trails the latest by more than both of these; before that it is late.
 LATE_PERIODS = 2
@@ -42,6 +43,33 @@ class Basis:
     less_cash: tuple[str, ...] = ()  # the benchmarks that hold interest, so that cash comes off
     cost_per_year: tuple[float, float] = (0.0, 0.0)  # the least and the most that a strategy bore
     cost_per_trade: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def ratio_name(self) -> str:
+        return "information ratio" if self.benchmarks else "Sharpe"
+
+    @property
+    def a_ratio(self) -> str:
+        return f"{'an' if self.benchmarks else 'a'} {self.ratio_name}"
+
+    def in_words(self, unit: str) -> str:
+        def charged(costs: tuple[float, float], each: str) -> list[str]:
+            shown = (percent(cost, 2) if unit == "return" else number(cost) for cost in costs)
+            return [f"{' to '.join(dict.fromkeys(shown))} a {each}"] if any(costs) else []
+
+        part = {
+            "whole": "whole records",
+            "incubation": "incubation only",
+            "mixed": "incubation where it has a start, else whole records",
+        }[self.evidence]
+        cash = "as P&L, which holds no interest" if unit == "pnl" else "with no cash rate taken off"
+        if self.cash_rate and unit == "return":
+            series = f" on average ({self.cash_series})" if self.cash_series else ""
+            cash = f"above cash at {percent(self.cash_rate, 1)} a year{series}"
+        beyond = f"beyond exposure to {listing(self.benchmarks, 6)}" if self.benchmarks else None
+        costs = charged(self.cost_per_year, "year") + charged(self.cost_per_trade, "trade")
+        after = f"after further costs of {listing(costs)}" if costs else "after recorded costs only"
+        return f"Judged: {part}; {cash}; {beyond or 'against no benchmark'}; {after}."
 
 
 @dataclass(frozen=True)

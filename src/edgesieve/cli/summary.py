@@ -22,9 +22,16 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
     shown = everyone.head(max(rows, len(selection.holdings)))
     sized = {name: title for name, title in SIZES.items() if everyone[name].is_not_null().any()}
     figures = sized | FIGURES
+    if selection.basis.benchmarks:
+        figures |= {"sharpe": "IR", "alpha": "Alpha", "beta": "Beta"}
     cells = [
         [row["strategy"], row["tier"], percent(row["weight"], 1)]
-        + [number(row[column]) for column in figures]
+        + [
+            percent(row[column], 1)
+            if column == "alpha" and selection.unit == "return"
+            else number(row[column])
+            for column in figures
+        ]
         + [row["reason"]]
         for row in shown.iter_rows(named=True)
     ]
@@ -34,6 +41,8 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
         f"{count(selection.trials, 'trial')}. Verdict: {selection.verdict}.",
         selection.headline,
         selection.forecast_in_words,
+        selection.exposure_in_words and printable(selection.exposure_in_words),
+        printable(selection.basis_in_words),
         selection.pbo_in_words,
         selection.wider_in_words,
         "\n" + table(header, cells, f"<<>{'>' * len(figures)}<") if cells else None,

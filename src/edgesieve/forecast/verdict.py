@@ -7,6 +7,7 @@ import numpy as np
 from edgesieve.arrays import Floats
 
 Verdict = Literal["strong", "weak", "none"]
+VERDICTS = ("none", "weak", "strong")
 
 WORTHWHILE_SHARPE = 0.2  # a portfolio "has an edge" if its true annual Sharpe ratio is above this
 # Monthly reruns are repeated looks at the same luck, so "strong" takes more than the usual 95%.

@@ -136,7 +136,7 @@ def _decide(
     )
     settings = settings.model_copy(update={"as_of": cut})
     try:
-        return pipeline.select(pipeline.admit(then, count_trials(then, settings), settings))[0]
+        return pipeline.decide(pipeline.admit(then, count_trials(then, settings), settings))[0]
     except NothingToScore:
         return None
 

@@ -59,7 +59,7 @@ def verify(run: Run) -> Verification:
     stored = run.manifest.settings
     try:
         settings = load_settings(**{k: v for k, v in stored.items() if k in Settings.model_fields})
-        selection, _ = pipeline.select(pipeline.admit(universe, trials, settings))
+        selection, _ = pipeline.decide(pipeline.admit(universe, trials, settings))
     except InputError as error:
         return Verification(run, [], [f"It cannot be recomputed: {error}"])
     result = selection.to_dict()
