@@ -18,7 +18,7 @@ def trial(rng: np.random.Generator, skill: bool) -> dict:
     """One world's selection, beside the truth and two rules that people use today."""
     world = random_world(rng, skill=skill)
     made = draw(world, rng)
-    result = edgesieve.select(made.frame, trials=world.trials)
+    result = edgesieve.select(made.frame, trials=world.trials, risk_free=0, benchmark="cash")
     table, forecast = result.strategies.sort("strategy"), result.forecast
     truth = made.forward_sharpe(table["mix"].to_numpy())
     deviation = np.nanstd(made.returns, 0)
@@ -50,7 +50,7 @@ def ever_strong(rng: np.random.Generator, every: int = 1) -> bool:
     frame = draw(world, rng, later_years=MONTHS / 12).frame
     unseen = (round(left * world.per_year / 12) for left in range(MONTHS, -1, -every))
     return any(
-        edgesieve.select(frame.head(len(frame) - rows), trials=world.trials).verdict == "strong"
+        edgesieve.select(frame.head(len(frame) - rows), trials=world.trials, risk_free=0, benchmark="cash").verdict == "strong"
         for rows in unseen
     )
 

@@ -147,8 +147,8 @@ class Selection:
         lately = f" and its latest part only {number(forecast.recent_sharpe)}" * forecast.faded
         return (
             f"Expect {self.basis.a_ratio} of {number(forecast.sharpe)} from {subject} "
-            f"(80% interval {number(forecast.low)} to {number(forecast.high)}), where its record shows "
-            f"{number(forecast.naive_sharpe)}{lately}."
+            f"(80% interval {number(forecast.low)} to {number(forecast.high)}), "
+            f"where its record shows {number(forecast.naive_sharpe)}{lately}."
         )
 
     @property

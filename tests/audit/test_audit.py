@@ -23,8 +23,12 @@ GRID = list(product(range(10, 80, 10), range(100, 800, 100)))
 HOSTILE = "<b>$x_y_z$ & co"
 
 
+def select(data, **settings):
+    return edgesieve.select(data, **{"risk_free": 0, "benchmark": "cash"} | settings)
+
+
 def audited(data, trials="all", **settings):
-    selection = edgesieve.select(data, trials=trials, audit=True, samples=200, **settings)
+    selection = select(data, trials=trials, audit=True, samples=200, **settings)
     json.dumps(selection.to_dict(), allow_nan=False)
     return selection
 
@@ -61,7 +65,7 @@ def sweep(monthly):
 
 
 def test_the_audit_changes_nothing_else(edges):
-    plain, document = edgesieve.select(edges, trials=40, samples=200), audited(edges, 40).to_dict()
+    plain, document = select(edges, trials=40, samples=200), audited(edges, 40).to_dict()
     assert plain.audit is None
     assert document.pop("audit")["findings"]
     assert document == plain.to_dict()
@@ -71,9 +75,9 @@ def test_score_imports_the_audit_only_when_asked(edges, tmp_path):
     edges.write_csv(tmp_path / "a.csv")
     script = (
         "import sys; from edgesieve.cli.main import main\n"
-        "words = ['score', 'a.csv', '--trials', '40']\n"
+        "words = ['score', 'a.csv', '--trials', '40', '--risk-free', '0']\n"
         "main(words)\n"
-        "assert not {'edgesieve.audit', 'edgesieve.stats.snooping'} & sys.modules.keys()\n"
+        "assert not {'edgesieve.audit.research', 'edgesieve.stats.snooping'} & sys.modules.keys()\n"
         "main([*words, '--audit'])"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
@@ -82,7 +86,7 @@ def test_score_imports_the_audit_only_when_asked(edges, tmp_path):
 
 def test_a_holding_fails_at_exactly_the_stated_count(edges):
     def dsr(name, trials):
-        rows = edgesieve.select(edges, trials=trials, samples=100).strategies
+        rows = select(edges, trials=trials, samples=100).strategies
         return rows.filter(strategy=name)["dsr"][0]
 
     holding = max(audited(edges, 40).audit.counts.holdings, key=lambda holding: holding.dsr)
@@ -95,7 +99,7 @@ def test_each_count_gives_what_a_selection_with_it_would(edges):
     cases = audited(edges, 40).audit.counts.cases
     assert [case.trials for case in cases] == [20, 40, 120, 400, 4000]
     for case in cases[::2]:
-        real = edgesieve.select(edges, trials=case.trials, samples=200)
+        real = select(edges, trials=case.trials, samples=200)
         assert case.edge_probability == approx(real.forecast.edge_probability, abs=0.1)
 
 
@@ -109,14 +113,16 @@ def test_survivors_look_like_luck_and_get_no_snooping_tests(monthly):
     assert (audit.backtests, audit.surfaces) == (None, ())
 
 
-def test_the_search_is_tested_against_zero_and_a_benchmark(edges):
-    roster = pl.DataFrame({"strategy": ["index"], "status": ["benchmark"]})
-    data = edges.with_columns(index=(pl.col("s000") + pl.col("s001")) / 2)
-    zero, index = audited(data, roster=roster).audit.searches
-    assert zero.spa < 0.05 < index.spa
+def test_the_search_is_tested_against_zero_or_a_benchmark(edges):
+    (zero,) = audited(edges).audit.searches
+    assert zero.spa < 0.05
     assert "s000" in zero.superior
     assert set(zero.superior) <= {"s000", "s001", "s002"}
-    assert (index.benchmark, index.superior) == ("index", ())
+    index = pl.Series("index", np.random.default_rng(6).normal(0.012, 0.03, len(edges)))
+    levered = edges.select("date", pl.nth(range(4, 10)) / 10 + 2 * index - 0.002, index)
+    (search,) = audited(levered, benchmark="index").audit.searches
+    assert (search.benchmark, search.superior) == ("index", ())
+    assert search.spa > 0.5
 
 
 def test_a_retired_strategy_without_a_record_rules_the_search_tests_out(edges):
@@ -182,7 +188,7 @@ def test_numbers_that_describe_unrelated_strategies_make_no_surface(edges):
 
 def test_the_replay_shows_whether_parameters_stay_put(sweep, monthly, tmp_path):
     data, roster = sweep
-    settings = {"roster": roster, "trials": "all", "samples": 100, "replay_window": 4}
+    settings = {"roster": roster, "trials": "all", "samples": 100, "replay_window": 4, "risk_free": 0, "benchmark": "cash"}
     noise = monthly(np.random.default_rng(4).normal(0, 0.02, (144, 49)), data.columns[1:])
     steady, wandering = (replay(frame, replay_every=24, **settings) for frame in (data, noise))
     assert steady.parameters[0].steady

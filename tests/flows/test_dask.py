@@ -29,11 +29,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def on_one_machine(folder):
-    return edgesieve.select(folder / "returns.parquet", trials=5000, samples=SAMPLES).to_dict()
+    return edgesieve.select(folder / "returns.parquet", trials=5000, risk_free=0, benchmark="cash", samples=SAMPLES).to_dict()
 
 
 def start(folder, out, dask):
     flags = ["--trials", "5000", "--samples", str(SAMPLES), "--no-audit", "--dask", dask]
+    flags += ["--risk-free", "0", "--benchmark", "cash"]
     return subprocess.Popen(
         [sys.executable, "-m", "edgesieve", "run", "returns.parquet", "--out", out, *flags],
         cwd=folder,

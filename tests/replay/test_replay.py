@@ -10,7 +10,7 @@ from edgesieve import InputError, select
 from edgesieve.cli.main import main
 from edgesieve.replay import replay
 
-SETTINGS = {"trials": "all", "samples": 200, "replay_start": 2017}
+SETTINGS = {"trials": "all", "samples": 200, "replay_start": 2017, "risk_free": 0}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_changing_data_after_a_date_changes_no_decision_before_it(history, windo
 
 def test_the_first_decision_is_the_selection_of_its_day(history):
     step = replay(history, **SETTINGS).steps[0]
-    then = select(history, trials=19, samples=200, as_of=step.as_of)  # one had not started
+    then = select(history.drop("s000004"), trials="all", risk_free=0, samples=200, as_of=step.as_of)
     assert step.mix == pytest.approx(
         dict(then.strategies.filter(pl.col("mix") > 0).select("strategy", "mix").rows())
     )
@@ -74,6 +74,7 @@ def test_switching_costs_lower_every_rule_that_trades(history):
 def test_the_command_gives_the_same_document(history, tmp_path, capsys):
     history.write_csv(path := tmp_path / "history.csv")
     flags = ["--trials", "all", "--samples", "200", "--replay-start", "2017", "--json"]
+    flags += ["--risk-free", "0"]
     assert main(["replay", str(path), *flags]) == 0
     assert json.loads(capsys.readouterr().out) == replay(history, **SETTINGS).to_dict()
 

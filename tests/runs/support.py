@@ -14,7 +14,7 @@ from edgesieve.runs.load import load
 from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
 
-QUICK = {"trials": 12, "samples": 100, "blocks": 8, "audit": False}
+QUICK = {"trials": 12, "samples": 100, "blocks": 8, "audit": False, "risk_free": 0}
 SHARPES = {"Alpha": 2.6, "Beta": 2.3, "Gamma": 2.0, "Delta": 0.0, "Echo": 0.0, "Foxtrot": -0.5}
 
 
