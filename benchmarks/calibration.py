@@ -50,7 +50,10 @@ def ever_strong(rng: np.random.Generator, every: int = 1) -> bool:
     frame = draw(world, rng, later_years=MONTHS / 12).frame
     unseen = (round(left * world.per_year / 12) for left in range(MONTHS, -1, -every))
     return any(
-        edgesieve.select(frame.head(len(frame) - rows), trials=world.trials, risk_free=0, benchmark="cash").verdict == "strong"
+        edgesieve.select(
+            frame.head(len(frame) - rows), trials=world.trials, risk_free=0, benchmark="cash"
+        ).verdict
+        == "strong"
         for rows in unseen
     )
 

@@ -83,7 +83,9 @@ def test_the_score_is_the_product_of_the_factors_shown(chosen):
 
 
 def test_more_trials_never_raise_a_dsr(returns, chosen):
-    tables = [s.strategies.sort("strategy") for s in (chosen, select(returns, trials=10**6, risk_free=0))]
+    tables = [
+        s.strategies.sort("strategy") for s in (chosen, select(returns, trials=10**6, risk_free=0))
+    ]
     assert (tables[1]["dsr"] < tables[0]["dsr"]).all()
 
 
@@ -103,7 +105,9 @@ def test_limits_hold_in_any_world(seed):
     made = draw(world, rng)
     positions, cap, alike = int(rng.integers(1, 10)), rng.uniform(0.1, 1), rng.uniform(0.2, 0.9)
     limits = {"max_positions": positions, "max_weight": cap, "max_correlation": alike}
-    result = select(made.frame, trials=world.trials, samples=200, risk_free=0, benchmark="cash", **limits)
+    result = select(
+        made.frame, trials=world.trials, samples=200, risk_free=0, benchmark="cash", **limits
+    )
     table, held = result.strategies, result.holdings["strategy"]
     assert len(table) == made.frame.width - 1
     assert len(held) <= positions

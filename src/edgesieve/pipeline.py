@@ -21,7 +21,7 @@ from edgesieve.errors import InputError
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
-from edgesieve.forecast.questions import MATERIAL, Advice, question, unearned
+from edgesieve.forecast.questions import MATERIAL, Advice, question, stop_for, unearned
 from edgesieve.forecast.verdict import deployed_fraction, verdict
 from edgesieve.ingest.trials import Trials, count_trials, require_trials
 from edgesieve.portfolio.allocation import Allocation, allocate
@@ -39,7 +39,6 @@ from edgesieve.scoring.screen import ScoredUniverse, hidden_risk_findings, scree
 from edgesieve.settings import Settings
 from edgesieve.stats import bootstrap
 from edgesieve.stats.parallel import Panel, single_threaded_blas
-from edgesieve.text import listing, printable
 from edgesieve.universe import Finding, Universe
 
 Parameters = ParamSpec("Parameters")
@@ -121,9 +120,7 @@ def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
 def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
     """The decision, unless it hangs on a question that the settings leave open."""
     selection, workings = decide(inputs, run)
-    if asked := run(questions, inputs, workings, selection):
-        place = listing([source.path for source in inputs.universe.sources]) or "The data"
-        raise InputError("\n".join(printable(f"{place}: {found.message}") for found in asked))
+    stop_for(run(questions, inputs, workings, selection))
     return selection, workings
 
 
@@ -257,6 +254,8 @@ def open_questions(universe: Universe, settings: Settings) -> list[Finding]:
     try:
         inputs = admit(universe, count_trials(universe, settings), settings)
     except InputError:  # the selection will say so itself
+        return []
+    if not unearned(universe, inputs.scored, inputs.exposure, settings):
         return []
     selection, workings = decide(inputs)
     return questions(inputs, workings, selection)

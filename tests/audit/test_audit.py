@@ -188,7 +188,14 @@ def test_numbers_that_describe_unrelated_strategies_make_no_surface(edges):
 
 def test_the_replay_shows_whether_parameters_stay_put(sweep, monthly, tmp_path):
     data, roster = sweep
-    settings = {"roster": roster, "trials": "all", "samples": 100, "replay_window": 4, "risk_free": 0, "benchmark": "cash"}
+    settings = {
+        "roster": roster,
+        "trials": "all",
+        "samples": 100,
+        "replay_window": 4,
+        "risk_free": 0,
+        "benchmark": "cash",
+    }
     noise = monthly(np.random.default_rng(4).normal(0, 0.02, (144, 49)), data.columns[1:])
     steady, wandering = (replay(frame, replay_every=24, **settings) for frame in (data, noise))
     assert steady.parameters[0].steady

@@ -29,7 +29,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def on_one_machine(folder):
-    return edgesieve.select(folder / "returns.parquet", trials=5000, risk_free=0, benchmark="cash", samples=SAMPLES).to_dict()
+    return edgesieve.select(
+        folder / "returns.parquet", trials=5000, risk_free=0, benchmark="cash", samples=SAMPLES
+    ).to_dict()
 
 
 def start(folder, out, dask):

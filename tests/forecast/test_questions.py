@@ -19,7 +19,7 @@ def on_bills(seed=0):
 def timing(seed=0):
     """Coin flips between a rising stock and cash."""
     rng = np.random.default_rng(seed)
-    market = rng.normal(0.1 / 52, 0.16 / 52**0.5, (1040, 1))
+    market = rng.normal(0.16 / 52, 0.16 / 52**0.5, (1040, 1))
     stocks = market + rng.normal(0, 0.2 / 52**0.5, (1040, 30))
     frame = to_frame(stocks * (rng.random(stocks.shape) < 0.5), 52)
     return frame, frame.with_columns(Market=market[:, 0])
@@ -75,4 +75,10 @@ def test_the_anomalies_share_no_bet(shared, name):
 
 def test_the_industries_do(shared):
     with pytest.raises(InputError, match="Set `benchmark`"):
-        select(shared / "data/french_49_industries.csv", unit="percent", table=1, risk_free=0.034, **QUICK)
+        select(
+            shared / "data/french_49_industries.csv",
+            unit="percent",
+            table=1,
+            risk_free=0.034,
+            **QUICK,
+        )

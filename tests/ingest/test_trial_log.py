@@ -65,7 +65,9 @@ def test_funnel_and_reasons(counted):
 
 def test_a_wide_spread_raises_the_bar_and_a_narrow_one_never_lowers_it(data, tmp_path):
     def dsr(trials):
-        return edgesieve.select(data, trials=trials, samples=100, risk_free=0).strategies["dsr"].max()
+        return (
+            edgesieve.select(data, trials=trials, samples=100, risk_free=0).strategies["dsr"].max()
+        )
 
     for name, spread in {"wide": 2.0, "narrow": 0.01}.items():
         sharpe = spread * np.linspace(-1, 1, 8)

@@ -5,7 +5,14 @@ import polars as pl
 
 import edgesieve
 
-QUICK = {"trials": "all", "samples": 100, "blocks": 4, "incubation_start": "all", "risk_free": 0, "benchmark": "cash"}
+QUICK = {
+    "trials": "all",
+    "samples": 100,
+    "blocks": 4,
+    "incubation_start": "all",
+    "risk_free": 0,
+    "benchmark": "cash",
+}
 CONTRACTS = {"unit": "pnl", "capital": 1_000_000, "target_volatility": 0.1}
 WEEKS = 260
 

@@ -101,3 +101,11 @@ def test_a_file_is_refused_as_the_reports_folder(history, tmp_path, capsys):
     history.write_csv(path := tmp_path / "history.csv")
     assert main(["replay", str(path), "--trials", "all", "--report", str(path)]) == 2
     assert "Give a folder" in capsys.readouterr().err
+
+
+def test_with_a_benchmark_the_record_is_what_was_earned_beyond_it(history):
+    index = pl.Series("Index", np.random.default_rng(1).normal(0.02, 0.05, len(history)))
+    exposed = history.select("date", pl.exclude("date") + index, index)
+    plain, beyond = replay(history, **SETTINGS), replay(exposed, benchmark="Index", **SETTINGS)
+    assert np.corrcoef(beyond.rules["equal"].returns, plain.rules["equal"].returns)[0, 1] > 0.95
+    assert np.corrcoef(beyond.rules["equal"].returns, index[-len(beyond.dates) :])[0, 1] < 0.4

@@ -22,6 +22,7 @@ def records(sharpes, names=None, days=756):
 
 
 def select(data, trials="all", **settings):
+    settings = {"risk_free": 0, "benchmark": "cash"} | settings
     return edgesieve.select(data, trials=trials, samples=100, blocks=8, **settings)
 
 

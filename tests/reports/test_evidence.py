@@ -72,7 +72,7 @@ def test_a_thinned_curve_keeps_its_ends_and_extremes():
 @pytest.fixture(scope="module")
 def walk():
     data = records([3.0, 2.0, 0.0, 0.0, 0.0], days=1000)
-    return replay(data, trials="all", samples=100, blocks=8, switching_cost=0.002)
+    return replay(data, trials="all", samples=100, blocks=8, switching_cost=0.002, risk_free=0)
 
 
 def test_the_replay_has_its_own_report(walk, tmp_path):

@@ -76,7 +76,9 @@ def test_a_copy_of_the_benchmark_is_excluded():
     rng = np.random.default_rng(4)
     index = rng.normal(0.01, 0.04, 60)
     values = np.column_stack([0.5 * index + 0.001, rng.normal(0, 0.02, 60)])
-    first = by_name(select(with_index(values, index), benchmark="Index", **QUICK)).row(0, named=True)
+    first = by_name(select(with_index(values, index), benchmark="Index", **QUICK)).row(
+        0, named=True
+    )
     assert (first["tier"], "beyond the benchmark" in first["reason"]) == ("excluded", True)
 
 

@@ -15,10 +15,12 @@ from edgesieve.api.inputs import open_inputs
 from edgesieve.arrays import Floats, spans
 from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
+from edgesieve.forecast.questions import stop_for
 from edgesieve.ingest.trials import count_trials
 from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book, rule_weights
 from edgesieve.result import Selection
+from edgesieve.scoring.benchmark import benchmark_columns, beyond_benchmarks
 from edgesieve.scoring.screen import NothingToScore
 from edgesieve.settings import Settings
 from edgesieve.universe import Universe, is_stale
@@ -39,6 +41,7 @@ def replay(
 def replay_from(universe: Universe, settings: Settings) -> Replay:
     """No decision sees data after its date, nor which strategies were later added or retired."""
     cuts = decision_dates(universe, settings)
+    stop_for(pipeline.open_questions(universe, settings))
     books = {rule: Book(universe, settings.switching_cost) for rule in RULES}
     everyone = pl.DataFrame({"strategy": universe.names})
     steps: list[Step] = []
@@ -56,8 +59,9 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
         if selection:
             table = everyone.join(selection.strategies, "strategy", "left", maintain_order="left")
             weights = rule_weights(table, settings.max_positions, universe.unit == "pnl")
+        before, after = _beyond_benchmarks(past, future)
         for rule, book in books.items():
-            book.hold(weights[rule], past.values, future.values)
+            book.hold(weights[rule], before, after)
         steps.append(_step(selection, cut, future, books, steps[-1].weights if steps else {}))
         periods.append(future.dates)
     if all(np.isnan(step.forecast) for step in steps):
@@ -70,9 +74,19 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
     return Replay(np.concatenate(periods), tuple(steps), rules, settings, parameters)
 
 
+def _beyond_benchmarks(past: Universe, future: Universe) -> tuple[Floats, Floats]:
+    """Both records, less the exposure that the past alone showed."""
+    if not (exposure := beyond_benchmarks(past)[1]):
+        return past.values, future.values
+    values = np.vstack([past.values, future.values])
+    values -= exposure.explained(values[:, benchmark_columns(past)])
+    return values[: len(past.dates)], values[len(past.dates) :]
+
+
 def decision_dates(universe: Universe, settings: Settings) -> list[date]:
     """Month ends, counted from the start so that later data cannot move them."""
-    with_evidence = universe.dates[~np.isnan(universe.values).all(1)]
+    strategies = np.delete(np.isnan(universe.values), benchmark_columns(universe), 1)
+    with_evidence = universe.dates[~strategies.all(1)]
     if not len(with_evidence):
         raise InputError("There is nothing to replay. Check `as_of` and `incubation_start`.")
     first, last = with_evidence[0], with_evidence[-1]
