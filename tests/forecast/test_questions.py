@@ -16,7 +16,7 @@ def on_bills(seed=0):
     return to_frame(np.random.default_rng(seed).normal(0.035 / 12, 0.01, (120, 20)), 12)
 
 
-def timing(seed=0):
+def timing(seed=3):
     """Coin flips between a rising stock and cash."""
     rng = np.random.default_rng(seed)
     market = rng.normal(0.16 / 52, 0.16 / 52**0.5, (1040, 1))
