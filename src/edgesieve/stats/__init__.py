@@ -2,6 +2,9 @@
 
 Matrices are periods x strategies, with NaN where there is no observation. Sharpe ratios are per
 period unless a name or docstring says annual, and kurtosis is raw.
+
+Labels are kept. Given a frame, a result points at a strategy by its label. Given pandas objects,
+they are matched by their labels, and what has a value for each strategy is a Series.
 """
 
 import importlib
@@ -65,7 +68,10 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'edgesieve.stats' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"edgesieve.{_HOMES[name]}"), name)
+    from edgesieve.stats.labels import keeping_labels
+
+    formula = getattr(importlib.import_module(f"edgesieve.{_HOMES[name]}"), name)
+    return globals().setdefault(name, keeping_labels(formula))
 
 
 def __dir__() -> list[str]:

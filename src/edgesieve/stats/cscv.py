@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,11 +37,17 @@ class Overfitting:
 
     pbo: float
     sampled: bool  # whether the splits are a random sample of all
-    winner: Ints = field(repr=False)
-    rank: Floats = field(repr=False)  # out of sample; 1 is the worst
-    logits: Floats = field(repr=False)
+    winning_column: Ints = field(repr=False, metadata={"by": "split"})
+    rank: Floats = field(repr=False, metadata={"by": "split"})  # out of sample; 1 is the worst
+    logits: Floats = field(repr=False, metadata={"by": "split"})
     splits: Bools = field(repr=False)  # splits x blocks; true in sample
     sums: BlockSums = field(repr=False)
+    labels: Any = field(default=None, repr=False)  # of the columns, where a frame was given
+
+    @property
+    def winner(self) -> Any:
+        """The best strategy in sample: its label, or its column's number from 0."""
+        return self.winning_column if self.labels is None else self.labels[self.winning_column]
 
     @cached_property
     def sharpe_in(self) -> Floats:
@@ -51,7 +58,7 @@ class Overfitting:
         return self._winners_sharpe(~self.splits)
 
     def _winners_sharpe(self, side: Bools) -> Floats:
-        parts = (np.ascontiguousarray(part.T).take(self.winner, 0) for part in self.sums)
+        parts = (np.ascontiguousarray(part.T).take(self.winning_column, 0) for part in self.sums)
         return np.nan_to_num(_sharpe(*(np.vecdot(side, part) for part in parts)))
 
     @property

@@ -12,7 +12,7 @@ def equity_curve(values: ArrayLike, *, compound: bool = True) -> Floats:
         the product of max(1 + r, 0) so far, or the sum of r so far
 
     Args:
-        values: r, decimal returns or P&L. Time runs along an array's last axis.
+        values: r, decimal returns or P&L. Time runs down a frame, or an array's last axis.
         compound: False for P&L.
 
     Source: the definition. A loss of 100% or more is final.
@@ -28,7 +28,7 @@ def drawdown(values: ArrayLike, *, compound: bool = True) -> Floats:
         equity_curve / peak - 1, or equity_curve - peak
 
     Args:
-        values: decimal returns or P&L. Time runs along an array's last axis.
+        values: decimal returns or P&L. Time runs down a frame, or an array's last axis.
         compound: False for P&L.
 
     Source: the definition.
@@ -45,7 +45,7 @@ def annual_return(returns: ArrayLike, periods_per_year: float) -> float:
         (the product of (1 + r))^(q / T) - 1
 
     Args:
-        returns: r, one series of decimal returns.
+        returns: r, one series of decimal returns, or a frame with one in each column.
         periods_per_year: q.
 
     Source: the definition. A loss of 100% or more is final.

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from edgesieve.arrays import Floats, Ints
+from edgesieve.arrays import Floats
 from edgesieve.errors import InputError
 from edgesieve.stats.bootstrap import Resamples, resample
 from edgesieve.stats.describe import NO_VARIANCE, centre, column_dot, moments
@@ -49,11 +49,13 @@ class Stepdown:
 
     p_values: Floats = field(repr=False)  # adjusted for the family-wise error rate
     t_ratios: Floats = field(repr=False)
+    labels: Any = field(default=None, repr=False)  # of the columns, where a frame was given
 
-    def superior(self, alpha: float = 0.05) -> Ints:
-        """The columns that beat the benchmark at this level, strongest first."""
-        order = np.argsort(-self.t_ratios, kind="stable")
-        return order[self.p_values[order] <= alpha]
+    def superior(self, alpha: float = 0.05) -> Any:
+        """The labels or numbers of the columns that pass at this level, strongest first."""
+        order = np.argsort(-np.asarray(self.t_ratios), kind="stable")
+        passed = order[np.asarray(self.p_values)[order] <= alpha]
+        return passed if self.labels is None else self.labels[passed]
 
 
 @dataclass(frozen=True)
