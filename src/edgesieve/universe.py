@@ -1,6 +1,6 @@
 """The validated data that every stage after reading works on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
@@ -98,6 +98,7 @@ class Universe:
     sources: tuple[Source, ...] = ()
     basis: Basis = Basis()
     cash: Floats | None = None  # what was taken off the strategies' returns in each period
+    renamed: dict[str, str] = field(default_factory=dict, repr=False)  # to hide accounts; not kept
 
     def between(self, after: date | None, until: date) -> "Universe":
         """The periods later than `after`, up to and including `until`."""

@@ -63,6 +63,9 @@ def gather(
     sources = [*records.sources, *yardsticks.sources]
     if listed is not None:
         others = [block.names[0] for block in yardsticks.blocks]
+        listed = replace(
+            listed, known=listed.known.with_columns(pl.col("strategy").replace(records.renamed))
+        )
         listed, added, mismatches = match(listed, present, others)
         present, notes = present + added, notes + mismatches
         sources += filter(None, [listed.source])
@@ -78,7 +81,7 @@ def gather(
         cost_per_year=costs.charged(blocks, terms, "cost_per_year"),
         cost_per_trade=costs.charged(blocks, terms, "cost_per_trade"),
     )
-    records = Records(blocks, sources, notes + costs.uncharged(blocks, terms))
+    records = Records(blocks, sources, notes + costs.uncharged(blocks, terms), records.renamed)
     return Gathered(records, yardsticks, table, settled.to_numpy(), basis)
 
 
@@ -124,7 +127,9 @@ def assemble(gathered: Gathered, settings: Reading) -> Universe:
     if universe.basis.cash_rate is None:
         notes += _cash(universe, findings.cash_like(universe, profile))
     ordered = tuple(sorted(set(records.sources), key=lambda source: source.path))
-    return replace(universe, findings=findings.in_order(notes), sources=ordered)
+    return replace(
+        universe, findings=findings.in_order(notes), sources=ordered, renamed=records.renamed
+    )
 
 
 def _periods_judged(universe: Universe) -> Bools:

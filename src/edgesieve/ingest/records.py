@@ -27,7 +27,9 @@ from edgesieve.ingest.layouts.shapes import read_table
 from edgesieve.ingest.normalise import days, units
 from edgesieve.ingest.normalise.periods import split_by_frequency
 from edgesieve.ingest.platforms import find_export
-from edgesieve.ingest.platforms.export import to_block
+from edgesieve.ingest.platforms.accounts import identities, masked
+from edgesieve.ingest.platforms.blocks import to_block
+from edgesieve.ingest.platforms.documents import UnknownDocumentError, read_document
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding, Source
@@ -43,6 +45,7 @@ class Records:
     blocks: list[Block]
     sources: list[Source]
     findings: list[Finding]
+    renamed: dict[str, str] = field(default_factory=dict)  # files' names, to hide an account
 
 
 @dataclass
@@ -52,6 +55,14 @@ class _File:
     source: Source | None = None
     parts: list[tuple[Path, str, list[Block]]] = field(default_factory=list)  # with its SHA-256
     faults: Faults = field(default_factory=Faults)
+    private: list[str] = field(default_factory=list)  # account numbers and holders' names
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def shown(self, path: Path) -> Path:
+        shown = Path(masked(str(path), self.private))
+        if shown.name != path.name:
+            self.renamed[stem(path)] = stem(shown)
+        return shown
 
 
 def read_records(
@@ -111,7 +122,7 @@ def read_files(settings: Reading, faults: Faults, *, with_open: bool = False) ->
         raise InputError("There is no input. Give a file, a folder or a glob, or set `inputs`.")
     found = data_files(settings)
     faults += [
-        f"{entry}: no CSV, Parquet, Excel, HTML or zip file is there. Check the path."
+        masked(f"{entry}: no CSV, Parquet, Excel or other file of data is there. Check the path.")
         for entry, files in found.items()
         if not files
     ]
@@ -126,8 +137,9 @@ def read_files(settings: Reading, faults: Faults, *, with_open: bool = False) ->
             break
         parts += file.parts
         records.sources += filter(None, [file.source])
+        records.renamed |= file.renamed
         if not file.parts and not file.faults:
-            message = f"{path.name} holds no file of data, and was left out."
+            message = f"{masked(path.name)} holds no records, and was left out."
             records.findings.append(Finding("no_data", message))
     seen: dict[tuple[str, ...], Path] = {}
     for path, sha256, blocks in parts:
@@ -152,7 +164,7 @@ def _in_threads(read: Callable[[Path], _File], paths: list[Path]) -> Iterator[_F
         files = pool.map(read, paths) if len(paths) > 1 else map(read, paths)
         try:
             for number, path in enumerate(paths, 1):
-                logger.info("Reading %s (%d of %d)", path.name, number, len(paths))
+                logger.info("Reading %s (%d of %d)", masked(path.name), number, len(paths))
                 yield next(files)
         finally:
             pool.shutdown(cancel_futures=True)
@@ -162,22 +174,37 @@ def _read_path(path: Path, settings: Reading, with_open: bool) -> _File:
     file, settings = _File(), settings.for_file(path)
     with file.faults.gather():
         content = read_content(path)
-        file.source = Source(str(path), content.sha256)
         for member in members(content):
             with file.faults.gather():
-                blocks = _read_file(member, settings.for_file(member.path), with_open)
-                file.parts.append((member.path, member.sha256, blocks))
+                try:
+                    blocks = _read_file(member, settings.for_file(member.path), file, with_open)
+                except UnknownDocumentError:
+                    if member.path in settings.inputs:
+                        raise
+                    continue  # it only lay beside the exports
+                file.parts.append((file.shown(member.path), member.sha256, blocks))
+        file.source = Source(str(file.shown(path)), content.sha256)
+    file.faults[:] = [masked(fault, file.private) for fault in file.faults]
     return file
 
 
-def _read_file(content: Content, settings: Reading, with_open: bool) -> list[Block]:
-    path = content.path
+def _read_file(content: Content, settings: Reading, file: _File, with_open: bool) -> list[Block]:
+    path = file.shown(content.path)
+    settings = settings.for_file(path)
     if content.data is None or content.data.startswith(b"PAR1"):
-        table = from_parquet(path, content.data)
+        table = from_parquet(content.path, content.data)
+        table.origin = str(path)
     else:
-        grids = read_grids(content.data, str(path), settings.encoding, content.size)
-        require_whole(grids[0])
-        if export := find_export(grids, settings):
+        if not (export := read_document(content.data, str(path), settings)):
+            grids = read_grids(content.data, str(path), settings.encoding, content.size)
+            file.private += identities(grids)
+            path = file.shown(path)
+            settings = settings.for_file(path)
+            for grid in grids:
+                grid.origin = masked(grid.origin, file.private)
+            require_whole(grids[0])
+            export = find_export(grids, settings)
+        if export:
             return [to_block(export, stem(path), settings, with_open=with_open)]
         grids[0].require_legible()
         table = find_table(grids, settings)

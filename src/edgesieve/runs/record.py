@@ -10,6 +10,7 @@ import polars as pl
 
 from edgesieve import __version__
 from edgesieve.forecast.predictive import cone
+from edgesieve.ingest.platforms.accounts import without_accounts
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import sha256, write_json, write_parquet
@@ -44,7 +45,9 @@ def store(loaded: Loaded, selection: Selection, folder: Path) -> Run:
         previous=loaded.previous.id if loaded.previous else None,
         summary=summarise(selection, result),
         seed=settings.seed,
-        settings=settings.model_dump(mode="json", exclude=UNRECORDED_SETTINGS),
+        settings=without_accounts(
+            settings.model_dump(mode="json", exclude=UNRECORDED_SETTINGS), universe.renamed
+        ),
         overrides=result["overrides"],
         vanished=list(loaded.vanished),
         versions=Versions(**versions),

@@ -59,7 +59,7 @@ def test_an_archive_beside_its_unpacked_file_counts_once(save):
 
 def test_an_archive_of_other_things_is_left_out_with_a_warning(save):
     other = save(zipped({"rules.py": "", "chart.png": ""}), "x.zip")
-    assert "x.zip holds no file of data" in found(load([save(returns()), other]), "no_data")[0]
+    assert "x.zip holds no records" in found(load([save(returns()), other]), "no_data")[0]
     assert "no observation" in refusal(other)
 
 

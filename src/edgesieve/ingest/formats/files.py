@@ -14,8 +14,14 @@ from edgesieve.ingest.faults import MAX_FILES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTE
 from edgesieve.ingest.parsing.words import tidy
 from edgesieve.settings.reading import Reading
 
-_SUFFIX = re.compile(r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?|zip)(\.gz)?$")
-_NOTES = re.compile(r"(?i)(read_?me|licen[cs]e)\.(txt|html?)")
+_SUFFIX = re.compile(
+    r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?|json|xml|zip)(\.gz)?$"
+)
+# Notes, and what freqtrade and LEAN write beside a result.
+_NOTES = re.compile(
+    r"(?i)(read_?me|licen[cs]e)\.(txt|html?)|.*(\.meta|config|-summary|-order-events)\.json"
+    r"|data-monitor-report-\d+\.json|(\d+-log|log|(failed|succeeded)-data-requests-\d+)\.txt"
+)
 # Any packed file may unpack to the first; past that, to so many times its size.
 _ALWAYS_UNPACKED_BYTES = 64 * 10**6
 _MAX_PACKING_RATIO = 200

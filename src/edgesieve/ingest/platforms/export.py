@@ -1,62 +1,131 @@
-"""What a platform's module finds in a file, and how that becomes a record."""
+"""What a platform's reader finds in a file, and the means to find it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Bools, Dates, Floats
+from edgesieve.arrays import Bools
 from edgesieve.errors import InputError
-from edgesieve.ingest.block import Block
+from edgesieve.ingest.faults import MAX_SHEET_CELLS, within
 from edgesieve.ingest.formats.table import Table, from_rows
 from edgesieve.ingest.grid import Grid
-from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
-from edgesieve.ingest.layouts.trade_lists import note_open, note_quantities
-from edgesieve.ingest.parsing.dates import parse_dates
-from edgesieve.ingest.parsing.numbers import Numbers, currency_code, parse_numbers
-from edgesieve.ingest.parsing.words import TOTALS, key
-from edgesieve.settings.reading import Reading
-from edgesieve.text import number
+from edgesieve.ingest.parsing.words import TOTALS, key, tidy
+from edgesieve.settings.reading import Reading, Unit
+
+# What brokers call the currency of a cent account.
+CENTS = {"USC": "USD", "USDc": "USD", "USX": "USD", "EUC": "EUR", "EURc": "EUR", "GBX": "GBP"}
+_MOST_COLUMNS = 200
+
+Column = int | str  # a position in a table, or a name that `keyed` or `derive` gave it
 
 
 @dataclass(frozen=True)
 class Export:
-    """Columns are positions in `table`. Figures are the file's text, read as its cells are."""
+    """Figures are the file's text, read as its cells are, or else numbers."""
 
     platform: str
     table: Table  # one row for each trade
-    date: int
-    profit: Sequence[int]  # these add up to the net profit
-    daily: bool = False  # the rows are days, marked to market, and not trades
-    quantity: int | None = None
-    strategy: int | None = None
-    other_dates: Sequence[int] = ()  # they help to tell the order of day and month
-    total: str | None = None  # as the platform states it
-    in_total: Bools | None = None  # the rows that `total` covers, if not all
-    is_trade: Bools | None = None  # the rows that close a trade, if some are only charges
+    date: Column
+    profit: Sequence[Column]  # these add up to the net profit
+    daily: bool = False  # the rows are periods, marked to market, and not trades
+    unit: Unit = "pnl"  # levels start with the opening one, and may be many to a day
+    flat_between: bool = False  # a level holds until the next
+    quantity: Column | None = None
+    strategy: Column | None = None
+    trades: Column | None = None  # how many a row closes, if not one
+    other_dates: Sequence[Column] = ()  # they help to tell the order of day and month
+    date_order: Literal["day_first", "month_first"] | None = None  # if the platform has only one
+    total: str | float | None = None  # as the platform states it; for returns, in percent
+    running: Column | None = None  # the total so far
+    balance: Column | None = None  # the same, on top of an opening balance
+    charge: Column | None = None  # the kind of a row that is no trade, which `total` may leave out
     is_open: Bools | None = None  # rows of open trades, to which the platform gave a date and value
     open_trades: int = 0  # others, that are not in the table
     end: str | None = None
+    name: str | None = None  # of a lone strategy, where the file's name says less
     currency: str | None = None
     symbol: str | None = None
+    notes: Sequence[tuple[str, str]] = ()  # kinds and messages of findings
+
+    def position(self, column: Column) -> int:
+        return column if isinstance(column, int) else self.table.frame.get_column_index(column)
+
+    def __getitem__(self, column: Column) -> pl.Series:
+        return self.table[self.position(column)]
+
+
+def in_money(settings: Reading, default: bool) -> bool:
+    """Where an export tells both P&L and returns, `unit` chooses."""
+    return settings.unit in ("pnl", "cumulative_pnl") if settings.unit else default
+
+
+def cut_short(origin: str, platform: str) -> InputError:
+    return InputError(f"{origin}: this {platform} export is cut short. Export it again.")
+
+
+def no_trades(origin: str, platform: str) -> InputError:
+    return InputError(
+        f"{origin}: this {platform} export lists no closed trade. "
+        "Export it again with its trades, or take it out of the inputs."
+    )
 
 
 def header_row(grid: Grid, is_header: Callable[[list[str]], object]) -> int | None:
-    """The first row whose cells, in lower_snake_case, pass the test."""
-    rows = enumerate(grid.head[:30])
-    return next((i for i, row in rows if len(row) < 60 and is_header([*map(key, row)])), None)
+    """The first row of words whose cells, in lower_snake_case, pass the test."""
+    for index, row in enumerate(grid.head[:30]):
+        figures = sum(cell[:1].isdigit() for cell in row[:12])
+        if figures < 2 and len(row) < _MOST_COLUMNS and is_header([*map(key, row)]):
+            return index
+    return None
+
+
+def every_row(grid: Grid, width: int = 1) -> Table:
+    """All the rows as text, however uneven. `width` allows for wider ones further down."""
+    width = max([width, *map(len, grid.head)])
+    text, mark = grid.text, grid.separator.encode()
+    lines = text.count(b"\n") + (not text.endswith(b"\n"))
+    if grid.cells is None and lines > len(grid.head) and mark + b' "' not in text:
+        within(grid.origin, lines * width, MAX_SHEET_CELLS, "cells")
+        with suppress(pl.exceptions.PolarsError):
+            frame = pl.read_csv(
+                text,
+                has_header=False,
+                separator=grid.separator,
+                schema={f"c{index}": pl.String for index in range(width)},
+                null_values="",
+                missing_columns="insert",
+            )
+            if len(frame) == lines:  # or else quotation marks have joined some
+                if any(gap in text for gap in (mark + b" ", b" " + mark, b" \n", b" \r", b"\n ")):
+                    cell = pl.all().str.strip_chars()
+                    frame = frame.select(pl.when(cell != "").then(cell))
+                return Table(grid.origin, [""] * width, frame, np.arange(lines) + 1, grid.separator)
+    return from_rows(grid, [""] * width, list(enumerate(grid.rows)))
 
 
 def rows_below(grid: Grid, header: int) -> Table:
     """The table under a header, without lone notes, totals and repeats of the header."""
-    headers = grid.rows[header]
-    below = [
-        (index, row)
-        for index, row in enumerate(grid.rows[header + 1 :], header + 1)
-        if sum(map(bool, row)) > 1 and row != headers and not TOTALS.match(row[0])
-    ]
-    return from_rows(grid, headers, below)
+    whole, headers = every_row(grid), grid.head[header]
+    start = int(np.searchsorted(whole.rows, header + 1, "right"))
+    table = replace(
+        whole,
+        headers=[*map(tidy, headers), *whole.headers[len(headers) :]],
+        frame=whole.frame[start:],
+        rows=whole.rows[start:],
+    )
+    filled = pl.sum_horizontal(pl.all().is_not_null())
+    repeats = pl.all_horizontal(
+        pl.nth(i).eq_missing(text or None) for i, text in enumerate(headers[:3])
+    )
+    is_total = pl.first().str.contains(f"^(?:{TOTALS.pattern})")
+    if headers[0] in ("Symbol", "Ticker"):  # one may be called SUM or MAX, but its row is full
+        is_total &= filled < filled.max()
+    return where(table, (filled > 1) & ~repeats & ~is_total.fill_null(False))
 
 
 def beside(rows: Iterable[list[str]], *labels: str) -> str | None:
@@ -68,77 +137,38 @@ def beside(rows: Iterable[list[str]], *labels: str) -> str | None:
     return None
 
 
-def to_block(export: Export, name: str, settings: Reading, *, with_open: bool) -> Block:
-    table = export.table
-    if not len(table):
-        raise InputError(
-            f"{table.origin}: this {export.platform} export lists no closed trade. "
-            "Export it again with its trades, or take it out of the inputs."
-        )
-    dates, end = _dates(export, settings)
-    cells = Cells(table, settings, export.date, dates, export.profit)
-    names = _names(export, name)
-    found = cells.numbers()
-    blank = np.isnan(found.values).all(1, keepdims=True) & (not export.daily)
-    cells.validate(replace(found, bad=found.bad | blank), names, np.ones(len(table), int))
-    if found.percent.any():
-        raise InputError(f"{table.origin}: profit is in percent. Export it again in currency.")
-    amounts = found.values[:, 0] if export.daily else np.nansum(found.values, 1)
-    is_open = np.zeros(len(table), bool) if export.is_open is None else export.is_open
-    _check_total(export, np.where(is_open, 0, amounts), settings)
-
-    as_of = np.datetime64(settings.as_of or "9999-12-31")
-    keep = (dates <= as_of) & (with_open | ~is_open)
-    nowhere = np.zeros((keep.sum(), 1), bool)
-    kept = Numbers(amounts[keep, None], nowhere, nowhere, found.currencies)
-    cells = replace(cells, table=table.where(keep), dates=dates[keep])
-    if export.daily:
-        block = wide_block(cells, kept, [name], export.platform)
-    else:
-        counted = None if export.is_trade is None else export.is_trade[keep]
-        block = long_block(cells, kept, names.filter(keep), "trades", counted)
-        block.end = None if np.isnat(end) else min(max(end, dates.max()), as_of)
-    block.format, block.unit, block.is_export = export.platform, "pnl", True
-    block.symbol = export.symbol
-    if export.currency:
-        block.currencies = frozenset([currency_code(export.currency)])
-    if export.quantity is not None:
-        sizes = replace(cells, columns=[export.quantity]).numbers().values[:, 0]
-        note_quantities(block, names.filter(keep), sizes)
-    if (many := export.open_trades + int(is_open.sum())) and dates.max() <= as_of:
-        marked = f", marked at {number(amounts[is_open].sum())}; the total would be "
-        more = marked + number(amounts.sum()) if is_open.any() else ""
-        note_open(block, block.names[0] if len(block.names) == 1 else name, many, more)
-    return block
+def keyed(table: Table, aliases: Mapping[str, str] = {}) -> Table:
+    """With columns named after their headers: `P/L %` is pnl_percent, a second `Time` time_2."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for old, header in zip(table.frame.columns, table.headers, strict=True):
+        name = (key(header) or header or "unnamed") + "_percent" * ("%" in header)
+        seen[name := aliases.get(name, name)] += 1
+        names[old] = name if seen[name] == 1 else f"{name}_{seen[name]}"
+    return replace(table, frame=table.frame.rename(names))
 
 
-def _dates(export: Export, settings: Reading) -> tuple[Dates, np.datetime64]:
-    table = export.table
-    columns = [table[column] for column in (export.date, *export.other_dates)]
-    cells = pl.concat([*columns, pl.Series([export.end], dtype=pl.String)])
-    dates = parse_dates(cells, table.origin, settings, spaced=export.daily)
-    return dates[: len(table)], dates[-1]
+def derive(table: Table, **columns: pl.Expr | pl.Series) -> Table:
+    """With these columns added or replaced."""
+    frame = table.frame.with_columns(**columns)
+    return replace(table, frame=frame, headers=table.headers + frame.columns[len(table.headers) :])
 
 
-def _names(export: Export, name: str) -> pl.Series:
-    """The file's name, unless it holds several strategies."""
-    if export.strategy is not None and (names := export.table.text(export.strategy)).n_unique() > 1:
-        return names.fill_null(name)
-    return pl.repeat(name, len(export.table), eager=True)
+def where(table: Table, condition: pl.Expr) -> Table:
+    return table.where(holds(table, condition))
 
 
-def _check_total(export: Export, amounts: Floats, settings: Reading) -> None:
-    if export.total is None:
-        return
-    table = export.table
-    cells = pl.concat([table[export.profit[-1]], pl.Series([export.total])])
-    stated = parse_numbers(cells, table.origin, settings, table.separator).values[-1]
-    sums = [np.nansum(amounts)]
-    if export.in_total is not None:
-        sums.append(np.nansum(amounts[export.in_total]))
-    rounding = 0.005 * (len(amounts) + 2) + 1e-7 * np.nansum(np.abs(amounts))
-    if min(abs(total - stated) for total in sums) > rounding:
-        raise InputError(
-            f"{table.origin}: the trades add up to {number(sums[0])}, but {export.platform} states "
-            f"a total of {number(stated)}. The file was edited or cut short: export it again."
-        )
+def holds(table: Table, condition: pl.Expr) -> Bools:
+    return table.frame.select(condition.fill_null(False)).to_series().to_numpy()
+
+
+def tabulate(origin: str, **columns: Any) -> Table:
+    """A table of what a document holds. Its rows count from 1."""
+    frame = pl.DataFrame(columns, strict=False)
+    return Table(origin, frame.columns, frame, np.arange(len(frame)) + 1)
+
+
+def only(cells: pl.Series) -> str | None:
+    """The text that all the filled cells hold, if they agree."""
+    distinct = cells.drop_nulls().unique()
+    return distinct[0] if len(distinct) == 1 else None

@@ -9,10 +9,13 @@ import re
 from edgesieve.errors import InputError
 from edgesieve.ingest.grid import Grid, Rows
 from edgesieve.ingest.parsing.numbers import CODES
-from edgesieve.ingest.platforms.export import beside
+from edgesieve.ingest.platforms.export import CENTS, beside
+from edgesieve.settings.reading import Reading
 
 STAMP = re.compile(r"\d{4}[.-]\d\d[.-]\d\d \d\d:\d\d(:\d\d)?")
 AMOUNT = re.compile(r"(- ?)?\d[\d ]*(\.\d+)?")
+# The types of deal that are no trade, and yet a result. Others bring money in or take it out.
+CHARGES = r"(?i)commission|charge|correction|interest|dividend|tax|swap|rollover|fee"
 _DAY = r"\d{4}\.\d\d\.\d\d"
 _TITLES = re.compile(rb"Strategy Tester Report|Trade History Report|Closed Transactions:")
 _MARKS = re.compile(rb"(?i)metaquotes|strategy tester|client terminal")
@@ -25,7 +28,7 @@ def is_report(grid: Grid) -> bool:
     return grid.cells is not None or bool(_TITLES.search(grid.text[:2000]))
 
 
-def refuse_other_reports(grid: Grid) -> None:
+def refuse_other_reports(grid: Grid, settings: Reading) -> None:
     if grid.cells is not None and _MARKS.search(grid.text[:2000]):
         raise InputError(
             f"{grid.origin}: this MetaTrader report lists no closed trade. Save the report of a "
@@ -66,9 +69,11 @@ def last_day(titles: Rows) -> str | None:
 
 
 def currency(titles: Rows) -> str | None:
-    pattern = re.compile(rf"(?:[^\W\d]+: ?|\d+ \()?({CODES})(?:,.*)?")
+    """After a label or the account's number, in any language."""
+    known = "|".join([CODES, *CENTS])
+    pattern = re.compile(rf"(?:[^\W\d]+: ?)?({known})|(?:\d+ \(|Currency: ?)([A-Z]{{3}}c?)(?:,.*)?")
     found = (pattern.fullmatch(cell) for row in titles for cell in row if cell)
-    return next((match[1] for match in found if match), None)
+    return next((match[1] or match[2] for match in found if match), beside(titles, "currency"))
 
 
 def one_symbol(symbols: list[str]) -> str | None:

@@ -1,24 +1,25 @@
-"""MetaTrader 5's tester report and account history, as a web page or a workbook.
+"""MetaTrader 5's tester report and account history, as a web page or a workbook, and its graph.
 
-Both list deals: time, deal, symbol, type, direction, volume, price, order, commission, in newer
-account histories a fee, then swap, profit, balance and comment.
+The first two list deals: time, deal, symbol, type, direction, volume, price, order, commission, in
+newer account histories a fee, then swap, profit, balance and comment.
 """
 
 import re
-
-import numpy as np
 
 from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms import metatrader
-from edgesieve.ingest.platforms.export import Export
-from edgesieve.ingest.platforms.metatrader import AMOUNT, STAMP, amount
-from edgesieve.settings.reading import Reading
+from edgesieve.ingest.platforms.export import Export, cut_short, in_money
+from edgesieve.ingest.platforms.layout import Layout
+from edgesieve.ingest.platforms.metatrader import AMOUNT, CHARGES, STAMP, amount
+from edgesieve.settings.reading import Reading, Unit
+from edgesieve.text import count, number
 
+_PLATFORM = "MetaTrader 5"
 _FIRST_AMOUNT = 8
-# Deals without a symbol are deposits and the like, but for these.
-_CHARGES = re.compile(r"(?i)commission|charge|swap|dividend|tax")
+_TRANSFERS = re.compile(r"(?i)balance|credit|bonus|compensation|agent")
+_GRAPH = Layout(_PLATFORM, "date balance equity deposit_load", "date", "equity")
 
 
 def _is_deal(row: list[str]) -> bool:
@@ -48,31 +49,52 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
     ]
     total = metatrader.net_profit(others)
     if total is None and not any(map(any, grid.rows[last + 1 :])):
-        raise InputError(f"{grid.origin}: this MetaTrader 5 report is cut short. Save it again.")
+        raise cut_short(grid.origin, _PLATFORM)
+    currency = metatrader.currency(others)
+    if "pips" in (currency or ""):
+        raise InputError(
+            f"{grid.origin}: profit is in pips. Run the test again without the option "
+            "'profit in pips for faster calculations', and save its report."
+        )
 
+    rows, unknown = [], []
+    for index, row in deals:
+        is_trade, amounts = bool(row[2] and row[4]), row[_FIRST_AMOUNT:balance]
+        closes = is_trade and row[4] != "in"
+        if not (closes or any(map(amount, amounts))) or _TRANSFERS.search(row[3]):
+            continue
+        if row[2] or re.search(CHARGES, row[3]):
+            rows.append(
+                (index, [row[0], row[5], "1" * closes, "" if is_trade else row[3], *amounts])
+            )
+        elif index > first:  # which is the deposit, whatever it is called
+            unknown.append(sum(map(amount, amounts)))
+    table = from_rows(grid, ["time", "volume", "closes", "charge"], rows)
     traded = [row for _, row in deals if row[2] and row[4]]
-    kept = [
-        (index, row)
-        for index, row in deals
-        if (row[2] and row[4] != "in")
-        or ((row[2] or _CHARGES.search(row[3])) and any(map(amount, row[_FIRST_AMOUNT:balance])))
-    ]
-    rows = [(i, [row[0], row[5], *row[_FIRST_AMOUNT:balance]]) for i, row in kept]
-    table = from_rows(grid, ["time", "volume"], rows)
+    left_out = f"{count(len(unknown), 'deal')} of {number(sum(unknown))} in all"
     return Export(
-        "MetaTrader 5",
+        _PLATFORM,
         table,
         date=0,
-        profit=range(2, len(table.headers)),
+        profit=range(4, len(table.headers)),
         quantity=1,
+        trades=2,
+        charge=3,
         total=total,
-        in_total=np.array([bool(row[2]) for _, row in kept], bool),
-        is_trade=np.array([row[4] not in ("in", "") for _, row in kept], bool),
         open_trades=_open_symbols(traded),
         end=metatrader.last_day(grid.rows),
-        currency=metatrader.currency(others),
+        currency=currency,
         symbol=metatrader.one_symbol([row[2] for row in traded]),
+        notes=[("transfers", f"{left_out}, of an unknown type, left out.")] if unknown else [],
     )
+
+
+def parse_graph(grid: Grid, settings: Reading) -> Export | None:
+    """The tester's graph has a row for each change in equity, open trades included."""
+    if (table := _GRAPH.find(grid)) is None:
+        return None
+    unit: Unit = "cumulative_pnl" if in_money(settings, default=True) else "equity"
+    return Export(_PLATFORM, table, "date", ["equity"], daily=True, unit=unit, flat_between=True)
 
 
 def _open_symbols(deals: list[list[str]]) -> int:

@@ -1,4 +1,9 @@
-"""NinjaTrader's grid of trades, versions 7 and 8. Its profit is already net."""
+"""NinjaTrader's grids of trades and of periods, versions 7 and 8. Their profit is already net.
+
+A grid can show profit in points, ticks, pips or percent, with nothing in its headers to say so.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -6,78 +11,129 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.grid import Grid
-from edgesieve.ingest.parsing.numbers import parse_numbers
-from edgesieve.ingest.platforms.export import Export, header_row, rows_below
+from edgesieve.ingest.normalise.periods import GAPS
+from edgesieve.ingest.parsing.dates import parse_dates
+from edgesieve.ingest.parsing.numbers import Numbers, parse_numbers
+from edgesieve.ingest.platforms.export import Export, derive, header_row, keyed, rows_below
+from edgesieve.ingest.platforms.layout import Layout
 from edgesieve.settings.reading import Reading
 
-# Each column's English headers, and its place in the default grid for other languages.
-_COLUMNS = {
-    "number": (("trade_number", "trade"), 0),
-    "instrument": (("instrument",), 1),
-    "strategy": (("strategy",), 3),
-    "quantity": (("qty", "quantity"), 5),
-    "entry_price": (("entry_price",), 6),
-    "exit_price": (("exit_price",), 7),
-    "entry": (("entry_time",), 8),
-    "exit": (("exit_time",), 9),
-    "profit": (("profit",), 12),
-    "cumulative": (("cum_net_profit", "cum_profit"), 13),
-}
+_ALIASES = {"quantity": "qty", "cum_profit": "cum_net_profit"}  # of version 7
+_TRADES = Layout(
+    "NinjaTrader",
+    "market_pos exit_time profit",
+    date="exit_time",
+    profit="profit",
+    entry="entry_time",
+    quantity="qty",
+    strategy="strategy",
+    symbol="root",
+    running="cum_net_profit",
+    aliases=_ALIASES,
+)
+_PERIODS = Layout(
+    "NinjaTrader",
+    "period cum_net_profit net_profit",
+    date="period",
+    profit="net_profit",
+    trades="#",
+    running="cum_net_profit",
+    aliases=_ALIASES,
+)
+# By which the grid of trades is read in other languages.
+_DEFAULT_ORDER = (
+    "number instrument account strategy market_pos qty entry_price exit_price entry_time "
+    "exit_time entry_name exit_name profit cum_net_profit commission"
+)
+_FUTURE = r"^\S+ (\d\d-\d\d|[A-Z]{3}\d\d)$"
+_IN_CURRENCY = "Set NinjaTrader's display to currency, and export it again as CSV."
 
 
-def _is_english(keys: list[str]) -> bool:
-    return {"market_pos", "exit_time", "profit"} <= set(keys)
-
-
-def _is_translated(keys: list[str]) -> bool:
-    return "exit_time" not in keys and {"mae", "mfe"} <= set(keys[15:])
-
-
-def parse(grid: Grid, settings: Reading) -> Export | None:
-    header = header_row(grid, lambda keys: _is_english(keys) or _is_translated(keys))
-    if header is None:
+def parse_trades(grid: Grid, settings: Reading) -> Export | None:
+    table = _TRADES.find(grid)
+    if table is None and (table := _translated(grid)) is None:
         return None
-    table = rows_below(grid, header)
-    english = _is_english(table.keys)
-    if not english and not all(table[i].str.contains(r"\d:\d\d").all() for i in (8, 9)):
+    if "instrument" in table.frame.columns:
+        table = derive(table, root=pl.col("instrument").str.extract(r"^(\S+)"))
+    if not _shows_currency(table, "profit", settings):
+        _refuse_price_moves(table, settings)
+    return _TRADES.read(table)
+
+
+def parse_periods(grid: Grid, settings: Reading) -> Export | None:
+    """Only periods with a trade are listed. A day is then like a trade; longer ones are periods."""
+    if (table := _PERIODS.find(grid)) is None:
         return None
-    at = {name: table.find(keys) if english else place for name, (keys, place) in _COLUMNS.items()}
-    exit_time, profit = at["exit"], at["profit"]
-    assert exit_time is not None and profit is not None
-    if settings.unit != "pnl" and at["entry_price"] is not None and at["exit_price"] is not None:
-        _refuse_points(table, [at["entry_price"], at["exit_price"], profit], settings)
-    closed = table.where(table[exit_time].is_not_null().to_numpy())
-    total = symbol = None
-    if at["cumulative"] is not None and at["number"] is not None:
-        last = closed[at["number"]].cast(pl.Float64, strict=False).arg_max()
-        total = None if last is None else closed[at["cumulative"]][last]
-    if at["instrument"] is not None:
-        roots = table[at["instrument"]].str.extract(r"^(\S+)").unique()
-        symbol = roots[0] if len(roots) == 1 else None
-    return Export(
-        "NinjaTrader",
-        closed,
-        exit_time,
-        [profit],
-        quantity=at["quantity"],
-        strategy=at["strategy"],
-        other_dates=[] if at["entry"] is None else [at["entry"]],
-        total=total,
-        open_trades=len(table) - len(closed),
-        symbol=symbol,
+    _shows_currency(table, "net_profit", settings)
+    export = _PERIODS.read(table)
+    dates = np.sort(parse_dates(export["period"], grid.origin, settings))
+    gaps = np.diff(dates).astype(int)
+    if not np.isnat(dates).any():
+        monthly = (dates == dates.astype("datetime64[M]")).all()
+        if len(gaps) < 3 or not (monthly or not (gaps % 7).any()):
+            return export
+        if any(least <= gaps.min() and gaps.max() <= most for least, most in GAPS.values()):
+            return replace(export, daily=True)
+    raise InputError(
+        f"{grid.origin}: the periods are not days, nor weeks or months without a gap. "
+        "Export NinjaTrader's grid of trades."
     )
 
 
-def _refuse_points(table: Table, columns: list[int], settings: Reading) -> None:
-    """The grid can show profit in points or as a share, with nothing in the header to say so."""
-    cells = pl.concat([table[column] for column in columns])
-    found = parse_numbers(cells, table.origin, settings, table.separator)
-    entry, leave, profit = np.abs(found.values.reshape(3, -1))
-    if found.currencies or not profit.any():
-        return
-    move = np.abs(leave - entry)
-    if np.allclose(profit, move) or np.allclose(profit * entry, move, rtol=0.1, atol=1e-3 * entry):
+def _translated(grid: Grid) -> Table | None:
+    header = header_row(
+        grid, lambda keys: "exit_time" not in keys and {"mae", "mfe"} <= {*keys[15:]}
+    )
+    if header is None:
+        return None
+    table, names = rows_below(grid, header), _DEFAULT_ORDER.split()
+    if not all(table[i].str.contains(r"\d:\d\d").all() for i in (8, 9)):
+        return None
+    return keyed(replace(table, headers=names + table.headers[len(names) :]))
+
+
+def _numbers(table: Table, settings: Reading, *columns: str, most: int | None = None) -> Numbers:
+    cells = pl.concat([table.frame[column][:most] for column in columns])
+    return parse_numbers(cells, table.origin, settings, table.separator)
+
+
+def _shows_currency(table: Table, profit: str, settings: Reading) -> bool:
+    """Commission is always money: if it has a currency sign, so has a profit that is money."""
+    if _numbers(table, settings, profit, most=50).currencies:
+        return True
+    has_costs = "commission" in table.frame.columns
+    if has_costs and _numbers(table, settings, "commission", most=50).currencies:
         raise InputError(
-            f"{table.origin}: profit looks like points or percent. Set NinjaTrader's display to "
-            "currency and export it again or, if it is money, set `unit` to pnl."
+            f"{table.origin}: profit is in ticks, points, pips or percent. {_IN_CURRENCY}"
         )
+    return False
+
+
+def _refuse_price_moves(table: Table, settings: Reading) -> None:
+    """Without currency signs, only the ratio of profit to the move in price can tell."""
+    columns = ["entry_price", "exit_price", "profit", "qty"]
+    if not {*columns} <= {*table.frame.columns}:
+        return
+    values = np.abs(_numbers(table, settings, *columns).values.reshape(4, -1))
+    entry, leave, profit, size = values[:, np.isfinite(values).all(0) & values.all(0)]
+    move = np.abs(leave - entry)
+    if not move.any():
+        return
+    is_future = (
+        "root" in table.frame.columns and table.frame["instrument"].str.contains(_FUTURE).any()
+    )
+    if settings.unit == "pnl" and not is_future:
+        return  # a share's profit in points is its profit in money
+    tick = np.gcd.reduce(np.round(np.append(entry, leave) * 1e8).astype(np.int64)) / 1e8
+    large = move >= np.median(move[move > 0])  # where costs matter least
+    steps = {"points": 1, "ticks": tick, "pips": 10 * tick, "percent": entry / 100, "parts": entry}
+    for unit, step in steps.items():
+        if unit == "pips" and tick not in (1e-5, 1e-3):
+            continue
+        for times in (1, size):
+            if np.median(np.abs(profit * step / times - move)[large] / move[large]) < 0.1:
+                otherwise = "" if is_future else " If it is money already, set `unit` to pnl."
+                raise InputError(
+                    f"{table.origin}: profit looks like {unit.replace('parts', 'percent')}, "
+                    f"not money. {_IN_CURRENCY}{otherwise}"
+                )

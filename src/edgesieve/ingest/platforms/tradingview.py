@@ -5,23 +5,25 @@ change with the version and the language, so the layout is what identifies the f
 """
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
-from edgesieve.ingest.formats.table import Table, from_rows
+from edgesieve.arrays import Bools, Ints
+from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.parsing.dates import looks_like_date, parse_dates, readings
 from edgesieve.ingest.parsing.numbers import CODES
 from edgesieve.ingest.parsing.words import key
-from edgesieve.ingest.platforms.export import Export, header_row, rows_below
+from edgesieve.ingest.platforms.export import Export, cut_short, header_row, rows_below
 from edgesieve.settings.reading import Reading
 
-_OPEN = re.compile(
-    r"(?i)open|offen|ouverte?|abiert[oa]|abert[oa]|apert[oa]|otwart[ae]|aç\u0131k|"
-    r"открыт\w*|未平[仓倉]|持[仓倉]中?|未決済|オープン|오픈|미청산"
+_PLATFORM = "TradingView"
+_OPEN = (
+    r"(?i)^(open|offen|ouverte?|abiert[oa]|abert[oa]|apert[oa]|otwart[ae]|aç\u0131k|"
+    r"открыт..?|未平[仓倉]|持[仓倉]中?|未決済|オープン|오픈|미청산)$"
 )
 _PROFIT = re.compile(r"(net_)?(pnl|profit)(_[a-z]{3,4})?")
 
@@ -68,47 +70,62 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
     if profit is None:
         return None
     when = max((2, 3), key=lambda i: sum(any(readings(c)) for c in table[i].head(9).drop_nulls()))
-    dates = parse_dates(table[when], grid.origin, settings)
-    days = np.datetime_as_string(dates).tolist()  # NaT sorts last, and is then reported
-    legs = defaultdict(list)
-    for index, row in enumerate(table.frame.fill_null("").rows()):
-        legs[row[0]].append((index, row))
+    entries, exits, still_open = _pairs(table, when, settings)
+    figures = {"profit": profit, "running": running, "quantity": size}
+    columns = {"exit": table[when][exits]}
+    if not re.match(r"\d{4}-", str(table[when].first())):
+        columns["entry"] = table[when][entries]
+    for name, column in figures.items():
+        if column is not None:
+            cells = table[column][exits]
+            columns[name] = cells.fill_null(table[column][entries]) if cells.has_nulls() else cells
+    trades = replace(table, headers=[*columns], frame=pl.DataFrame(columns), rows=table.rows[exits])
 
-    rows, marked, ends = [], [], []
-    for _, pair in sorted(legs.items(), key=lambda item: (len(item[0]), item[0])):
-        if len(pair) < 2 or any(not re.search(r"\d", row[when]) for _, row in pair):
-            continue  # open, with no date
-        # In another language, the exit is the later row.
-        pair.sort(key=lambda leg: (_says_exit(leg[1]), days[leg[0]], leg[1][when]))
-        (_, entry), (index, leave) = pair[0], pair[-1]
-        cells = ["" if i is None else leave[i] or entry[i] for i in (profit, running, size)]
-        rows.append((int(table.rows[index]) - 1, [leave[when], entry[when], *cells]))
-        marked.append(bool(_OPEN.fullmatch(leave[5 - when])))
-        ends.append(dates[index])
-    trades = from_rows(grid, ["exit", "entry", "profit", "total", "quantity"], rows)
     # An exit order may be called Open too, but then not only on the last day.
-    is_open = np.array(marked, bool)
-    if is_open.any() and (np.array(ends)[is_open] < max(ends)).any():
-        is_open[:] = False
-    totals = trades[3].filter(~is_open)
-    currency = re.search(rf"\b(?:{CODES})\b|[$€£¥]", table.headers[profit])
+    is_open: Bools = table[5 - when][exits].str.contains(_OPEN).fill_null(False).to_numpy()
+    if is_open.any():
+        days = parse_dates(table[when], grid.origin, settings)[exits]
+        is_open = is_open & (days[is_open].min() == days.max())
+    so_far = "running" if running is not None else None
+    is_whole = len(exits) and table[0][int(exits[0])] == "1"  # it keeps only the latest thousands
+    currency = re.search(rf"\b(?:{CODES})\b|[$€£¥]|(?<= )[A-Z]{{3}}$", table.headers[profit])
     return Export(
-        "TradingView",
+        _PLATFORM,
         trades,
-        date=0,
-        profit=[2],
-        quantity=4,
-        other_dates=[1],
-        total=totals[-1] if len(totals) and "1" in legs else None,
+        "exit",
+        ["profit"],
+        quantity=None if size is None else "quantity",
+        other_dates=["entry"] if "entry" in columns else [],
+        running=so_far if is_whole else None,
         is_open=is_open,
-        open_trades=len(legs) - len(rows),
-        end=trades[0].filter(is_open)[0] if is_open.any() else None,
-        currency=currency[0] if currency else None,
+        open_trades=still_open,
+        end=columns["exit"].filter(is_open)[0] if is_open.any() else None,
+        currency=currency[0] if currency and currency[0] != "PNL" else None,
     )
 
 
-def _says_exit(row: tuple[str, ...]) -> bool:
-    return row[1].lower().startswith("exit")
+def _pairs(table: Table, when: int, settings: Reading) -> tuple[Ints, Ints, int]:
+    """The entry and exit rows of the trades with dates, by number, and the count of others."""
+    kind = pl.nth(1).str.head(4).str.to_lowercase()
+    numbers, says_exit, is_dated = (
+        cells.to_numpy()
+        for cells in table.frame.select(
+            number=pl.first().cast(pl.Float64, strict=False),
+            says_exit=kind.eq_missing("exit"),
+            is_dated=pl.nth(when).str.contains("[0-9]").fill_null(False),
+        )
+    )
+    keys = [says_exit, numbers]
+    if not says_exit.any():  # in another language, the exit is the later row
+        days = parse_dates(table[when], table.origin, settings)
+        keys = [table[when].rank().to_numpy(), days, numbers]
+    order = np.lexsort(keys)
+    starts = np.flatnonzero(np.diff(numbers[order], prepend=np.nan) != 0)
+    entries, exits = order[starts], order[np.append(starts, len(order))[1:] - 1]
+    if says_exit[entries].any():
+        raise cut_short(table.origin, _PLATFORM)
+    closed = (entries != exits) & is_dated[entries] & is_dated[exits]
+    return entries[closed], exits[closed], int((~closed).sum())
 
 
 def _money_columns(table: Table) -> tuple[int | None, int | None, int | None]:

@@ -144,7 +144,7 @@ def test_profit_in_points_stops(save):
 
 
 def test_the_documented_example_adds_a_platform(save, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "platforms.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "platforms.md").read_text(encoding="utf-8")
     module = {}
     exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], module)
     monkeypatch.setattr(platforms, "PARSERS", [*platforms.PARSERS, module["parse"]])

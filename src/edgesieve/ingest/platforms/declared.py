@@ -1,0 +1,116 @@
+"""The exports that are one table, with little or nothing to it but its headers."""
+
+import polars as pl
+
+from edgesieve.ingest.formats.table import Table
+from edgesieve.ingest.platforms.export import derive
+from edgesieve.ingest.platforms.layout import Layout
+from edgesieve.ingest.platforms.metatrader import CHARGES
+
+_TRADE = r"(?i)^(buy|sell|long|short)$"  # and no order that was never filled
+_PENDING = r"(?i)^(buy|sell) ?(stop|limit)"
+_EARNS = pl.col("profit").str.contains("[1-9]")
+
+# Its "Equity" is each day's P&L, marked to market.
+MULTIWALK = Layout("MultiWalk", "date daily_m2m_equity", "date", "daily_m2m_equity", daily=True)
+
+OPTION_OMEGA = Layout(
+    "Option Omega",
+    "date_opened date_closed pnl no_of_contracts",
+    date="date_closed",
+    profit="pnl",
+    entry="date_opened",
+    quantity="no_of_contracts",
+    strategy="strategy",
+    balance="funds_at_close",
+)
+OPTION_OMEGA_DAYS = Layout(
+    "Option Omega", "date net_liquidity trading_funds pnl", "date", "pnl", daily=True
+)
+
+STRATEGYQUANT = Layout(
+    "StrategyQuant X",
+    "type open_time close_time pnl close_type",
+    date="close_time",
+    profit="pnl",
+    entry="open_time",
+    quantity="size",
+    symbol="symbol",
+    balance="balance",
+    counts=pl.col("type").str.contains(_TRADE)
+    | (pl.col("type").str.contains(_PENDING) & pl.col("pnl").str.contains("[1-9]")),
+)
+
+
+def _myfxbook(table: Table) -> Table:
+    """Open trades follow under a header with no Close Date, so their cells sit one to the left."""
+    is_open = pl.col("symbol").str.contains(_TRADE) & ~pl.col("action").str.contains(_TRADE)
+    return derive(
+        table,
+        action=pl.when(is_open).then("symbol").otherwise("action"),
+        close_date=pl.when(~is_open.fill_null(False)).then("close_date"),
+    )
+
+
+MYFXBOOK = Layout(
+    "Myfxbook",
+    "open_date close_date symbol action units_lots profit",
+    date="close_date",
+    profit="profit",  # which is net
+    entry="open_date",
+    quantity="units_lots",
+    symbol="symbol",
+    prepare=_myfxbook,
+    counts=pl.col("action").str.contains(_TRADE),
+)
+
+
+def _signal(table: Table) -> Table:
+    """A charge has only the first time. The list of open positions has no second one at all."""
+    is_trade = pl.col("type").str.contains(_TRADE)
+    left = pl.col("time_2") if "time_2" in table.frame.columns else pl.lit(None, pl.String)
+    return derive(
+        table, exit=pl.when(is_trade).then(left).otherwise("time"), trades=is_trade.cast(pl.Int8)
+    )
+
+
+MQL5_SIGNAL = Layout(
+    "MQL5 signal",
+    "time type volume symbol price_2 commission swap profit",
+    date="exit",
+    profit="commission swap profit",
+    quantity="volume",
+    symbol="symbol",
+    trades="trades",
+    prepare=_signal,
+    # A trade with no price is the broker's sum of older trades.
+    counts=(pl.col("type").str.contains(_TRADE) & pl.col("price").is_not_null())
+    | (pl.col("type").str.contains(CHARGES) & _EARNS),
+)
+
+
+def _amibroker(table: Table) -> Table:
+    """The report puts a price under each date, and a percentage under each profit."""
+    if "pos_value" in table.frame.columns:
+        dates = {name: pl.col(name).str.replace(r"\s+[\d.,]+$", "") for name in ("date", "ex_date")}
+        table = derive(table, **dates, profit=pl.col("profit").str.replace(r"\s+\S+%$", ""))
+    frame = table.frame
+    if 1 < frame["symbol"].n_unique() <= (frame["profit"] == frame["cum_profit"]).sum():
+        return derive(table, cum_profit=pl.lit(None, pl.String))  # it starts anew with each symbol
+    return table
+
+
+AMIBROKER = Layout(
+    "AmiBroker",
+    "symbol trade date ex_date profit cum_profit",
+    date="ex_date",
+    profit="profit",
+    entry="date",
+    quantity="shares",
+    symbol="symbol",
+    running="cum_profit",
+    aliases={"ticker": "symbol", "entry": "date", "exit": "ex_date", "contracts": "shares"},
+    prepare=_amibroker,
+    counts=pl.col("trade").str.contains("(?i)long|short"),
+    is_open=pl.col("trade").str.contains("(?i)^open"),
+)

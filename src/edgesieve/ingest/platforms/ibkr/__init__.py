@@ -1,0 +1,1 @@
+"""Interactive Brokers: Flex queries, activity statements and PortfolioAnalyst reports."""
