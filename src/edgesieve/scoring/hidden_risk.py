@@ -21,12 +21,17 @@ CLEARED = 0.05  # the chance that any record in the file escapes them so long by
 def hidden_risk(panel: Panel, sample: Moments) -> Floats:
     """How many times its own volatility to assume of each record: 1 for an ordinary one."""
     wins, losses = np.hstack(panel.map(_signs))
-    # One more period, with the loss that would make such odds a fair bet, less ordinary odds.
-    unseen = np.clip(wins / (losses + 1) - ORDINARY_ODDS, 0.0, WORST_UNSEEN)
-    missing = unseen**2 * (1 + sample.sharpe**2) / (wins + losses)
+    missing = unseen_variance(wins, losses, sample.sharpe)
     if np.mean(sample.skew < -1) >= MARKED:
         missing = np.maximum(missing, _from_neighbours(panel, wins + losses) * (wins > losses))
     return np.asarray(np.sqrt(1 + missing))
+
+
+def unseen_variance(wins: Floats, losses: Floats, sharpe: Floats) -> Floats:
+    """What a record that hardly ever loses lacks, as a multiple of its own variance."""
+    # One more period, with the loss that would make such odds a fair bet, less ordinary odds.
+    unseen = np.clip(wins / (losses + 1) - ORDINARY_ODDS, 0.0, WORST_UNSEEN)
+    return np.asarray(unseen**2 * (1 + sharpe**2) / (wins + losses))
 
 
 def _signs(values: Floats) -> Floats:
