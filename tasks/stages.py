@@ -12,6 +12,7 @@ from edgesieve.forecast.forecaster import Forecaster
 from edgesieve.forecast.posterior import fit_posterior
 from edgesieve.portfolio.allocation import allocate
 from edgesieve.portfolio.candidates import shortlist
+from edgesieve.portfolio.rules import apply_rules
 from edgesieve.replay import replay_from
 from edgesieve.reports import write_report
 from edgesieve.runs import history, load, record
@@ -36,6 +37,7 @@ _STAGES: dict[str, Callable[..., Any]] = {
     "stability": evidence.run_stability,
     "posterior": fit_posterior,
     "score": scorecard,
+    "cut levels and rules": apply_rules,
     "shortlist": shortlist,
     "size": allocate,
     "forecast": Forecaster.forecast,

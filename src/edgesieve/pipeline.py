@@ -1,7 +1,7 @@
 """The stages of a selection, in order. Python, the commands, the flow and the replay all run these.
 
     read_universe -> admit -> clusters -> the four tests, side by side
-    -> posterior -> scorecard -> shortlist -> sizing -> forecast -> result -> questions
+    -> posterior -> scorecard -> rules -> shortlist -> sizing -> forecast -> result -> questions
 
 `runs/stages.py` goes on from there to a saved run.
 """
@@ -18,6 +18,7 @@ import polars as pl
 from edgesieve import ingest
 from edgesieve.arrays import Floats
 from edgesieve.errors import InputError
+from edgesieve.forecast.books import books
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
@@ -28,6 +29,7 @@ from edgesieve.portfolio.allocation import Allocation, allocate
 from edgesieve.portfolio.candidates import Candidates, shortlist
 from edgesieve.portfolio.chart_data import mix_record
 from edgesieve.portfolio.conflicts import check_limits
+from edgesieve.portfolio.rules import Ruling, apply_rules
 from edgesieve.portfolio.table import strategies_table
 from edgesieve.portfolio.trades import overrides, trades
 from edgesieve.result import Selection
@@ -99,6 +101,7 @@ class Workings:
     tests: evidence.Tests
     posterior: Posterior
     table: pl.DataFrame  # the scorecard
+    ruling: Ruling
     candidates: Candidates
     allocation: Allocation
 
@@ -136,12 +139,13 @@ def decide(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Working
         table = run(
             scorecard, universe, scored, inputs.exposure, clusters, tests, *posterior.strategies()
         )
-        candidates = run(shortlist, table, universe, inputs.judged, settings)
+        ruling = run(apply_rules, table, universe, settings)
+        candidates = run(shortlist, ruling.open_table, ruling.universe, inputs.judged, settings)
         forecaster, allocation = size(inputs, candidates, posterior, run)
         forecast = run(Forecaster.forecast, forecaster, allocation.mix)
-        workings = Workings(clusters, tests, posterior, table, candidates, allocation)
+        workings = Workings(clusters, tests, posterior, table, ruling, candidates, allocation)
         probability = forecaster.edge_probability(allocation.chosen)
-        return run(assemble, inputs, workings, forecast, probability), workings
+        return run(assemble, inputs, workings, forecaster, forecast, probability), workings
 
 
 def _four_tests(inputs: Inputs, clusters: Clusters, run: Runner) -> evidence.Tests:
@@ -179,15 +183,17 @@ def size(
 def assemble(
     inputs: Inputs,
     workings: Workings,
+    forecaster: Forecaster,
     forecast: Forecast | None,
     edge_probability: float,
 ) -> Selection:
     """The stages' findings as one result."""
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
-    candidates, allocation = workings.candidates, workings.allocation
+    candidates, ruling = workings.candidates, workings.ruling
+    allocation, notes = ruling.explain(workings.allocation), ruling.reasons | scored.excluded
     units = allocation.positions["units"].to_numpy()
     strategies = strategies_table(
-        workings.table, universe.roster, scored.excluded, candidates, allocation, settings
+        ruling.table, universe.roster, notes, candidates, allocation, settings
     )
     return Selection(
         as_of=scored.dates[-1].item(),
@@ -202,9 +208,10 @@ def assemble(
         overfitting=workings.tests.overfitting,
         block_length=workings.tests.stability.block_length,
         sizing=allocation.sizing,
-        trades=trades(allocation, strategies),
+        trades=trades(allocation, strategies, universe.roster),
         overrides=overrides(universe.roster),
         warnings=(
+            *ruling.findings,
             *allocation.findings,
             *inputs.trials.findings,
             *hidden_risk_findings(scored, universe.names),
@@ -213,6 +220,8 @@ def assemble(
         mix_record=mix_record(universe, candidates, allocation.mix, units) if forecast else None,
         basis=universe.basis,
         settings=settings,
+        universe=universe,
+        weigh_books=partial(books, universe, forecaster, allocation.positions),
     )
 
 

@@ -1,6 +1,7 @@
 """What a selection found."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import date
 from functools import cached_property
@@ -10,16 +11,18 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import polars as pl
 
+from edgesieve.forecast.books import Books
 from edgesieve.forecast.forecaster import Forecast
 from edgesieve.forecast.predictive import Reselection
 from edgesieve.forecast.verdict import Verdict
 from edgesieve.portfolio.chart_data import MixRecord
+from edgesieve.portfolio.sheets import Sheet, sheets
 from edgesieve.portfolio.statement import Sizing
 from edgesieve.scoring.chart_data import CrossValidation, cross_validation
 from edgesieve.settings import Settings
 from edgesieve.stats.cscv import Overfitting
 from edgesieve.text import count, listing, number, percent
-from edgesieve.universe import Basis, Finding
+from edgesieve.universe import Basis, Finding, Universe
 
 if TYPE_CHECKING:
     from edgesieve.audit.research import Audit
@@ -50,6 +53,8 @@ class Selection:
     mix_record: MixRecord | None
     basis: Basis
     settings: Settings = field(compare=False)
+    universe: Universe  # the records as held
+    weigh_books: Callable[[], Books]  # put off until `books` is asked for
     audit: "Audit | None" = None  # only where it was asked for
 
     @property
@@ -70,6 +75,16 @@ class Selection:
     @property
     def pbo(self) -> float | None:
         return self.overfitting.pbo if self.overfitting else None
+
+    @cached_property
+    def books(self) -> Books:
+        """The forecast and the risk of the roster's `held`, beside those of the advice."""
+        return self.weigh_books()
+
+    def sheets(self, names: Iterable[str], points: int = 120) -> dict[str, Sheet]:
+        """These strategies' own records, each thinned to about so many points for drawing."""
+        rows = self.strategies.filter(pl.col("strategy").is_in(list(names)))
+        return sheets(self.universe, rows, self.settings.quit_drawdown, points)
 
     @cached_property
     def cross_validation(self) -> CrossValidation | None:
@@ -183,6 +198,7 @@ class Selection:
             "block_length": self.block_length,
             "forecast": forecast | plain(luck),
             "sizing": plain(self.sizing),
+            "books": {"in_words": self.books.in_words, **plain(self.books)},
             "trades": plain(self.trades),
             "overrides": plain(self.overrides),
             "warnings": plain(self.warnings),

@@ -27,3 +27,10 @@ def listing(names: Sequence[str], most: int = 3) -> str:
 def printable(text: str) -> str:
     """The text on one line, without characters that would steer a terminal or a mail header."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def amount(value: float | None, unit: str) -> str:
+    """A gain or a loss: a percentage for returns, or money, with cents only where they matter."""
+    if unit == "return":
+        return percent(value, 1)
+    return number(value, 2 if value and abs(value) < 100 else 0)

@@ -22,7 +22,7 @@ def stale(values, place):
 def test_trades_start_from_the_roster_and_sales_come_first(ideal):
     held = [*ideal[:3], 0.0, 3 * ideal[4], ideal[5], 5.0]
     trades = select(exact([*GOOD, -1], 1000), roster(7, held=held), **CONTRACTS).trades
-    assert trades.columns == ["strategy", "current", "target", "change", "amount", "reason"]
+    assert trades.columns[:6] == ["strategy", "current", "target", "change", "amount", "reason"]
     assert [reason.split(".")[0] for reason in trades["reason"]] == [
         "Reduce",
         "Close",

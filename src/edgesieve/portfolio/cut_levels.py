@@ -50,7 +50,9 @@ class RunLength:
         for _ in range(8):  # the root of the cumulant generating function, to its fourth term
             bend = 1 - theta * skew / 3 + theta**2 * (kurtosis - 3) / 12
             theta = np.sqrt(theta * 2 * drift / bend)
-        overshoot = 1.166 * (kurtosis / 3) ** 0.25 * deviation
+        overshoot = (
+            1.166 * np.sqrt(kurtosis / 3) * deviation
+        )  # exact for normal trades, flat between
         return cls(theta / deviation, overshoot, drift * deviation * per_year)
 
     def years(self, depth: Floats) -> Floats:
@@ -93,7 +95,9 @@ def _levels(universe: Universe, places: Ints, quit_drawdown: float | None) -> pl
         """Returns add up as logarithms."""
         return -np.log1p(np.maximum(fall, TOTAL_LOSS)) if compound else -fall
 
-    healthy, deviation, run = _healthy(_reference(-as_depth(record), falls.peak, per_year), per_year)
+    healthy, deviation, run = _healthy(
+        _reference(-as_depth(record), falls.peak, per_year), per_year
+    )
     depth = run.depth(USUAL_YEARS)
     customary = np.where(backtest_years >= LONG_YEARS, as_depth(BACKTEST_MULTIPLE * worst), np.inf)
     depth = np.fmin(depth, np.maximum(customary, run.depth(FEWEST_YEARS)))

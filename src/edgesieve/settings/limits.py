@@ -28,6 +28,16 @@ class Limits(Group):
     target_volatility: float | None = _optional_share(
         "the most annual volatility, as a share of capital, such as 0.15"
     )
+    min_months: int | None = Field(
+        default=None, ge=0, le=1200, description="the months of incubation before any money"
+    )
+    quit_drawdown: float | None = Field(
+        default=None,
+        ge=0.1,
+        le=10,
+        description="close a holding that falls this multiple of its backtest's worst drawdown, "
+        "such as 1.5",
+    )
     band: float = Field(
         default=0.3,
         ge=0,
