@@ -6,6 +6,7 @@ from edgesieve.text import count, number, percent, printable
 
 ROWS, WARNINGS = 25, 8
 SIZES = {"units": "Units", "amount": "Amount"}
+TRADES = ("strategy", "current", "target", "change", "reason")
 FIGURES = {
     "sharpe": "Sharpe",
     "expected_sharpe": "Expected",
@@ -19,6 +20,8 @@ FIGURES = {
 def summary(selection: Selection, rows: int = ROWS) -> str:
     """The decision, then the holdings and the best of the rest, up to `rows` in all."""
     everyone, warnings = selection.strategies, selection.warnings
+    alarms = [finding for finding in warnings if finding.kind == "past_cut"]
+    warnings = tuple(finding for finding in warnings if finding.kind != "past_cut")
     shown = everyone.head(max(rows, len(selection.holdings)))
     sized = {name: title for name, title in SIZES.items() if everyone[name].is_not_null().any()}
     figures = sized | FIGURES
@@ -37,6 +40,7 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
     ]
     header = ["Strategy", "Tier", "Weight", *figures.values(), "Reason"]
     lines = [
+        *(f"Alarm: {printable(finding.message)}" for finding in alarms),
         f"As of {selection.as_of}: {count(len(everyone), 'strategy', 'strategies')}, "
         f"{count(selection.trials, 'trial')}. Verdict: {selection.verdict}.",
         selection.headline,
@@ -45,6 +49,7 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
         printable(selection.basis_in_words),
         selection.pbo_in_words,
         selection.wider_in_words,
+        selection.books.in_words if selection.sizing.holdings_given else None,
         "\n" + table(header, cells, f"<<>{'>' * len(figures)}<") if cells else None,
         f"... and {len(everyone) - len(shown):,} more" if 0 < len(shown) < len(everyone) else None,
         _trades(selection) if selection.sizing.holdings_given else None,
@@ -59,7 +64,7 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
 def _trades(selection: Selection) -> str | None:
     cells = [
         [name, *(selection.sizing.show(size) for size in sizes), reason]
-        for name, *sizes, reason in selection.trades.drop("amount").rows()
+        for name, *sizes, reason in selection.trades.select(TRADES).rows()
     ]
     header = ["Trades", "Current", "Target", "Change", "Reason"]
     return "\n" + table(header, cells, "<>>><") if cells else None

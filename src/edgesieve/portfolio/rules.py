@@ -70,7 +70,8 @@ def apply_rules(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> 
         .then(pl.lit("cut_level")),
     )
     wanted = ~pl.col("ban") & (pl.col("status") != "retired")
-    capped = barred & wanted & (held > 0) & (most <= pl.col("cap")).fill_null(True)
+    frozen = (pl.col("stale") | pl.col("score").is_null()) & (most > 0)  # not added to as it is
+    capped = barred & wanted & ~frozen & (held > 0) & (most <= pl.col("cap")).fill_null(True)
     table = table.with_columns(
         capped=capped,
         cap=pl.when(capped).then(most).otherwise("cap"),
