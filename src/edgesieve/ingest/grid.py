@@ -142,5 +142,8 @@ def _separator(text: bytes) -> str:
     lines = re.sub(rb'"[^"\n]*"', b"", text[:200_000]).splitlines()[:_HEAD_ROWS]
     marks = Counter({mark: sum(mark.encode() in line for line in lines) for mark in ",\t;|"})
     likeliest, most = marks.most_common(1)[0]
-    # Commas are in every line of a file with decimal commas too.
+    # Commas are in every line of a file with decimal commas too, but not beside words.
+    sample = b"\n".join(lines[:20])
+    if len(re.findall(rb"[A-Za-z],[^ ]", sample)) > 2 * (sample.count(b";") + sample.count(b"\t")):
+        return likeliest
     return next((mark for mark in "\t;" if marks[mark] > 0.6 * most), likeliest)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -189,6 +189,7 @@ def _read_path(path: Path, settings: Reading, with_open: bool) -> _File:
 
 
 def _read_file(content: Content, settings: Reading, file: _File, with_open: bool) -> list[Block]:
+    file.private += identities(content.data or b"")
     path = file.shown(content.path)
     settings = settings.for_file(path)
     if content.data is None or content.data.startswith(b"PAR1"):
@@ -197,11 +198,11 @@ def _read_file(content: Content, settings: Reading, file: _File, with_open: bool
     else:
         if not (export := read_document(content.data, str(path), settings)):
             grids = read_grids(content.data, str(path), settings.encoding, content.size)
-            file.private += identities(grids)
-            path = file.shown(path)
-            settings = settings.for_file(path)
-            for grid in grids:
-                grid.origin = masked(grid.origin, file.private)
+            if grids[0].name:  # a workbook, whose text could not be seen before
+                file.private += identities(grids[0].head)
+                path = file.shown(path)
+                settings = settings.for_file(path)
+                grids = [replace(grid, origin=masked(grid.origin, file.private)) for grid in grids]
             require_whole(grids[0])
             export = find_export(grids, settings)
         if export:

@@ -19,11 +19,11 @@ from edgesieve.settings.reading import Reading
 
 PARSERS: list[Callable[[Grid, Reading], Export | None]] = [
     tradestation.parse,
+    tradingview.parse,
     activity.parse,
     flex.parse,
     ninjatrader.parse_trades,
     ninjatrader.parse_periods,
-    tradingview.parse,
     metatrader5.parse,
     metatrader5.parse_graph,
     metatrader4.parse,

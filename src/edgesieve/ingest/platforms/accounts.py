@@ -3,11 +3,13 @@
 Nothing is read from the cells that hold them. What remains is the name of the file.
 """
 
+import html
+import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from edgesieve.ingest.grid import Grid
+from edgesieve.ingest.grid import Rows
 
 # Interactive Brokers' IDs, and the login in the name that MetaTrader gives a report.
 _NUMBER = re.compile(
@@ -19,15 +21,25 @@ _STATED_NUMBER = re.compile(
     r"(?:Account:|A/C No:)[ |]*(\d{5,})|\|(\d{5,}) \([A-Z]{3}|\|D?[UF](\d{6,})\b"
 )
 _STATED_NAME = re.compile(
-    r"(?:\bName:[ |]*|Account Information\|Data\|Name\||Introduction\|Data\|)([^|\n]+)"
+    r"(?:\bName:[ |]*|Account Information\|Data\|Name\||Introduction\|Data\||\|name=\|)([^|\n]+)"
     r"|\|([^|\n]+)\n[^|\n]+\|\d{5,} \([A-Z]{3}"  # above the account, in any language
 )
+_BARS = str.maketrans(',;\t"', "||||")
+_TOP_BYTES, _TOP_ROWS = 12_000, 20
 _DIGITS_SHOWN = 3
 
 
-def identities(grids: list[Grid]) -> list[str]:
-    """The account numbers at the top of a file and, where there is one, the holder's name."""
-    rows = ("|".join(filter(None, row[:20])) for row in grids[0].head[:20])
+def identities(start: bytes | Rows) -> list[str]:
+    """The account numbers at the top of a text or a sheet and, with one, its holder's name."""
+    if isinstance(start, bytes):
+        text = start[:_TOP_BYTES].decode(json.detect_encoding(start[:4]), "ignore")
+        if text.lstrip().startswith("<") and "<Flex" not in text:
+            lines = " ".join(text.split()).replace("<tr", "\n<")
+            text = html.unescape(re.sub("<[^<>]*>", "|", lines))
+        else:
+            text = text.translate(_BARS)
+        start = [line.split("|") for line in text.split("\n")[:_TOP_ROWS]]
+    rows = ("|".join(filter(None, map(str.strip, row))) for row in start[:_TOP_ROWS])
     top = "\n".join(filter(None, rows))
     numbers = _STATED_NUMBER.findall(top)
     names = _STATED_NAME.findall(top) if numbers else []

@@ -43,6 +43,9 @@ def to_block(export: Export, name: str, settings: Reading, *, with_open: bool) -
     rows, days = rows[days <= as_of], days[days <= as_of]
 
     def figures(column: Column) -> Floats:
+        plain = export[column].cast(pl.Float64, strict=False)
+        if plain.null_count() == export[column].null_count():
+            return plain.to_numpy().take(rows)
         return replace(cells, columns=[export.position(column)]).numbers().values[:, 0].take(rows)
 
     nowhere = np.zeros((len(rows), 1), bool)

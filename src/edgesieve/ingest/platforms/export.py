@@ -1,5 +1,6 @@
 """What a platform's reader finds in a file, and the means to find it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from edgesieve.settings.reading import Reading, Unit
 # What brokers call the currency of a cent account.
 CENTS = {"USC": "USD", "USDc": "USD", "USX": "USD", "EUC": "EUR", "EURc": "EUR", "GBX": "GBP"}
 _MOST_COLUMNS = 200
+_FIGURE = re.compile(r"\0\d")
 
 Column = int | str  # a position in a table, or a name that `keyed` or `derive` gave it
 
@@ -78,7 +80,7 @@ def no_trades(origin: str, platform: str) -> InputError:
 def header_row(grid: Grid, is_header: Callable[[list[str]], object]) -> int | None:
     """The first row of words whose cells, in lower_snake_case, pass the test."""
     for index, row in enumerate(grid.head[:30]):
-        figures = sum(cell[:1].isdigit() for cell in row[:12])
+        figures = len(_FIGURE.findall("\0".join(["", *row[:12]])))
         if figures < 2 and len(row) < _MOST_COLUMNS and is_header([*map(key, row)]):
             return index
     return None
@@ -101,11 +103,19 @@ def every_row(grid: Grid, width: int = 1) -> Table:
                 missing_columns="insert",
             )
             if len(frame) == lines:  # or else quotation marks have joined some
-                if any(gap in text for gap in (mark + b" ", b" " + mark, b" \n", b" \r", b"\n ")):
+                if _is_padded(text, mark):
                     cell = pl.all().str.strip_chars()
                     frame = frame.select(pl.when(cell != "").then(cell))
                 return Table(grid.origin, [""] * width, frame, np.arange(lines) + 1, grid.separator)
     return from_rows(grid, [""] * width, list(enumerate(grid.rows)))
+
+
+def _is_padded(text: bytes, separator: bytes) -> bool:
+    """Whether any cell may start or end with a space. Few do, and stripping them all is slow."""
+    codes = np.frombuffer(text, np.uint8)
+    spaces = np.flatnonzero(codes[1:-1] == ord(" "))
+    beside_spaces = codes[spaces].tobytes() + codes[spaces + 2].tobytes()
+    return any(edge in beside_spaces for edge in separator + b'"\r\n')
 
 
 def rows_below(grid: Grid, header: int) -> Table:

@@ -1,7 +1,8 @@
 """MetaTrader 5's tester report and account history, as a web page or a workbook, and its graph.
 
 The first two list deals: time, deal, symbol, type, direction, volume, price, order, commission, in
-newer account histories a fee, then swap, profit, balance and comment.
+newer account histories a fee, then swap, profit, balance and comment. A history may show the cost
+of the spread before the commission; profit is after it already.
 """
 
 import re
@@ -17,7 +18,6 @@ from edgesieve.settings.reading import Reading, Unit
 from edgesieve.text import count, number
 
 _PLATFORM = "MetaTrader 5"
-_FIRST_AMOUNT = 8
 _TRANSFERS = re.compile(r"(?i)balance|credit|bonus|compensation|agent")
 _GRAPH = Layout(_PLATFORM, "date balance equity deposit_load", "date", "equity")
 
@@ -28,7 +28,7 @@ def _is_deal(row: list[str]) -> bool:
         and row[1].isdigit()
         and bool(STAMP.fullmatch(row[0]))
         and not AMOUNT.fullmatch(row[4])
-        and all(map(AMOUNT.fullmatch, (row[_FIRST_AMOUNT], row[11])))
+        and all(map(AMOUNT.fullmatch, (row[9], row[11])))
     )
 
 
@@ -57,9 +57,9 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
             "'profit in pips for faster calculations', and save its report."
         )
 
-    rows, unknown = [], []
+    rows, unknown, money = [], [], slice(max(8, balance - 4), balance)
     for index, row in deals:
-        is_trade, amounts = bool(row[2] and row[4]), row[_FIRST_AMOUNT:balance]
+        is_trade, amounts = bool(row[2] and row[4]), row[money]
         closes = is_trade and row[4] != "in"
         if not (closes or any(map(amount, amounts))) or _TRANSFERS.search(row[3]):
             continue

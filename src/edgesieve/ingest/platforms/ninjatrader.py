@@ -65,8 +65,9 @@ def parse_periods(grid: Grid, settings: Reading) -> Export | None:
     if (table := _PERIODS.find(grid)) is None:
         return None
     _shows_currency(table, "net_profit", settings)
-    export = _PERIODS.read(table)
-    dates = np.sort(parse_dates(export["period"], grid.origin, settings))
+    dates = parse_dates(table.frame["period"], grid.origin, settings)
+    export = _PERIODS.read(derive(table, period=pl.Series(dates)))
+    dates = np.sort(dates)
     gaps = np.diff(dates).astype(int)
     if not np.isnat(dates).any():
         monthly = (dates == dates.astype("datetime64[M]")).all()

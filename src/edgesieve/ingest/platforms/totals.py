@@ -72,8 +72,11 @@ def _compare_growth(export: Export, values: Floats, stated: float) -> None:
     if export.unit in ("equity", "cumulative_pnl"):
         grown, roundings = values[-1] / values[0], 2
     else:
-        grown = np.prod(1 + values / (100 if export.unit == "percent" else 1))
-        roundings = len(values)
+        is_percent = export.unit == "percent"  # and then apt to be rounded
+        grown, roundings = (
+            np.prod(1 + values / (100 if is_percent else 1)),
+            len(values) * is_percent,
+        )
     if abs(grown - 1 - stated) > _ROUNDED_RETURN * max(grown, 1) * (1 + np.sqrt(roundings)):
         raise InputError(
             f"{export.table.origin}: the returns compound to {percent(grown - 1, 2)}, but "
