@@ -38,35 +38,9 @@ class Strategies(pa.DataFrameModel):
     file: pl.String
 
 
-class Roster(pa.DataFrameModel):
-    """The user's roster, once its cells have their types."""
-
-    name: pl.String = pa.Field(alias="strategy", unique=True)
-    status: pl.String = pa.Field(isin=["candidate", "retired", "benchmark"])
-    margin: pl.Float64 = pa.Field(ge=0, nullable=True)
-    step: pl.Float64 = pa.Field(gt=0)
-    held: pl.Float64 = pa.Field(ge=0, nullable=True)
-    pin: pl.Float64 = pa.Field(ge=0, nullable=True)
-    cap: pl.Float64 = pa.Field(ge=0, nullable=True)
-    record_size: pl.Float64 = pa.Field(gt=0, nullable=True)
-    cost_per_year: pl.Float64 = pa.Field(ge=0, nullable=True)
-    cost_per_trade: pl.Float64 = pa.Field(ge=0, nullable=True)
-    ban: pl.Boolean
-    reason: pl.String = pa.Field(nullable=True)
-
-    @pa.check("reason", name="given", ignore_na=False)
-    def given(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        overridden = pl.col("pin").is_not_null() | pl.col("cap").is_not_null() | pl.col("ban")
-        return data.lazyframe.select(~overridden | pl.col("reason").is_not_null())
-
-    @pa.check("pin", name="allowed")
-    def allowed(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        barred = pl.col("ban") | (pl.col("status") != "candidate")
-        most = pl.when(barred).then(0).otherwise(pl.col("cap").fill_null(float("inf")))
-        return data.lazyframe.select(pl.col("pin") <= most)
-
-
-def failures(model: type[pa.DataFrameModel], frame: pl.DataFrame) -> list[tuple[int, str, str]]:
+def failures(
+    model: type[pa.DataFrameModel] | pa.DataFrameSchema, frame: pl.DataFrame
+) -> list[tuple[int, str, str]]:
     """The row, the column and the check of every fault, in the order of the rows."""
     try:
         with _ONE_AT_A_TIME:

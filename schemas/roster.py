@@ -2,10 +2,11 @@
 
 import polars as pl
 
+STATUSES = ("candidate", "retired", "benchmark")
 # Columns of the user's that are not named here follow these: numbers among them are parameters.
 COLUMNS: dict[str, pl.DataType] = {
     "strategy": pl.String(),
-    "status": pl.String(),  # candidate, retired or benchmark; never null
+    "status": pl.String(),  # one of STATUSES; never null
     "incubation_start": pl.Date(),
     "group": pl.String(),
     "symbol": pl.String(),

@@ -22,9 +22,10 @@ from edgesieve.forecast.books import books
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
-from edgesieve.forecast.questions import MATERIAL, Advice, question, stop_for, unearned
+from edgesieve.forecast.questions import MATERIAL, Advice, question, unearned
 from edgesieve.forecast.verdict import deployed_fraction, verdict
-from edgesieve.ingest.trials import Trials, count_trials, require_trials
+from edgesieve.ingest.questions import also_asking, stop, stops
+from edgesieve.ingest.trials import Trials, about_trials, count_trials
 from edgesieve.portfolio.allocation import Allocation, allocate
 from edgesieve.portfolio.candidates import Candidates, shortlist
 from edgesieve.portfolio.chart_data import mix_record
@@ -106,9 +107,24 @@ class Workings:
     allocation: Allocation
 
 
-def read_universe(settings: Settings, data: Any = None, roster: Any = None) -> Universe:
-    require_trials(settings)
-    return ingest.load(settings, data, roster)
+def read_universe(
+    settings: Settings, data: Any = None, roster: Any = None, *, trials: Any = None, **series: Any
+) -> Universe:
+    """A stop names every open question. `series` are frames for `risk_free` and `benchmark`."""
+    asked = about_trials(settings) if trials is None else []
+    with also_asking(asked):
+        universe = ingest.survey(settings, data, roster, **series)
+    if asked or stops(universe):
+        stop([*asked, *unsettled(universe, settings)])
+    return universe
+
+
+def unsettled(universe: Universe, settings: Settings) -> list[Finding]:
+    """Every question about the records that a selection would stop at."""
+    found = stops(universe)
+    kinds = {finding.kind for finding in found}
+    further = [] if "mixed_units" in kinds else open_questions(universe, settings)
+    return [*found, *(finding for finding in further if finding.kind not in kinds)]
 
 
 def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
@@ -123,7 +139,7 @@ def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
 def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
     """The decision, unless it hangs on a question that the settings leave open."""
     selection, workings = decide(inputs, run)
-    stop_for(run(questions, inputs, workings, selection))
+    stop(run(questions, inputs, workings, selection))
     return selection, workings
 
 

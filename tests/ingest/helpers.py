@@ -37,7 +37,9 @@ def column(values, dates=None):
 
 
 def load(data, roster=None, **settings):
-    """Paths become settings, and frames stay frames."""
+    """Paths become settings, and frames stay frames. Without a roster, nothing is backtest."""
+    if roster is None:
+        settings.setdefault("incubation_start", "all")
     frames = {}
     for name, value in {"inputs": data, "roster": roster}.items():
         (frames if hasattr(value, "shape") else settings)[name] = value
@@ -46,7 +48,7 @@ def load(data, roster=None, **settings):
 
 def refusal(data, roster=None, **settings):
     with pytest.raises(InputError) as caught:
-        load(data, roster, **settings)
+        load(data, roster, **{"incubation_start": None} | settings)
     return str(caught.value)
 
 

@@ -140,7 +140,8 @@ def test_a_record_that_cannot_be_scored_changes_no_other(save, extra):
     alone = load(returns())
     joined = returns().join(extra, "date", "full", coalesce=True)
     for universe in (load(joined), load([save(returns()), save(extra, "x.csv")])):
-        assert (universe.periods_per_year, universe.findings) == (252, ())
+        assert universe.periods_per_year == 252
+        assert {finding.strategy for finding in universe.findings} <= {"x"}
         assert all(record(universe, name) == record(alone, name) for name in "abc")
 
 
@@ -180,7 +181,7 @@ def test_a_record_that_has_gone_flat_is_flagged(risk_free):
         dead=pl.when(row < 300).then("dead").otherwise(0.0),
         resting=pl.when(row < 380).then("resting").otherwise(0.0),
     )
-    (finding,) = load(frame, risk_free=risk_free).findings
+    (finding,) = load(frame, risk_free=risk_free, trailing_zeros="flat").findings
     assert (finding.kind, finding.strategy) == ("idle", "dead")
     assert f"since {frame['date'][299]}" in finding.message
 

@@ -18,13 +18,13 @@ from tests.ingest.helpers import as_long, assert_same, load, refusal, returns
 def test_all_faults_at_once_with_file_strategy_and_date(save):
     wide = save("date,a,b\n2024-01-02,inf,0.01\n2024-01-03,0.01,oops\n2024-13-45,0,0\n", "wide.csv")
     long = save("date,strategy,value\n2024-01-02,c,0.01\n2024-01-02,c,0.02\n", "long.csv")
-    message = refusal([wide, long], save("strategy,status\na,dead\n", "book.csv"))
+    message = refusal([wide, long], save("strategy,status\na,odd\n", "book.csv"))
     for fault in (
         "wide.csv, row 2, a, 2024-01-02: the value is infinite",
         "wide.csv, row 3, b, 2024-01-03: 'oops' is not a number",
         "wide.csv, row 4, a: '2024-13-45' is not a date",
         "long.csv, row 3, c, 2024-01-02: duplicate date",
-        "book.csv, row 2, a: `status` is 'dead'",
+        "book.csv, row 2: what does the `status` 'odd' mean",
     ):
         assert fault in message
 

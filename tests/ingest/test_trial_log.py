@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from pytest import approx
@@ -15,6 +16,8 @@ from edgesieve import InputError
 from edgesieve.api.inputs import open_inputs
 from edgesieve.ingest.trial_log import read_log
 from edgesieve.ingest.trials import count_trials
+from edgesieve.settings import load_settings
+from tests.ingest.helpers import load, returns
 
 HEADER = "name,date,stage,parameters,sharpe,variants,dropped\n"
 INPUT = "a,,incubation\nb,,incubation\n"
@@ -165,3 +168,37 @@ def test_simultaneous_commands_lose_no_row(tmp_path):
     ]
     assert [writer.wait() for writer in writers] == [0, 0]
     assert read_log(tmp_path / "trials.csv")[0]["name"].n_unique() == 20
+
+
+def optuna_frame(states):
+    """As `study.trials_dataframe()` lays it out."""
+    started = pd.Timestamp("2030-01-01")
+    return pd.DataFrame(
+        {
+            "number": range(len(states)),
+            "value": 1e5 * np.arange(len(states)),
+            "datetime_start": started,
+            "duration": pd.Timedelta(seconds=1),
+            "params_fast": 10,
+            "user_attrs_sharpe": np.linspace(-1, 1, len(states)),
+            "state": states,
+        }
+    )
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_an_optimisers_trials_each_count_once(tmp_path, saved):
+    frame = optuna_frame(["COMPLETE"] * 30 + ["PRUNED"] * 8 + ["FAIL"] * 2 + ["WAITING"] * 5)
+    frame.to_csv(tmp_path / "study.csv")
+    settings = load_settings(trials=tmp_path / "study.csv" if saved else None)
+    trials = count_trials(load(returns()), settings, frame=None if saved else frame)
+    assert (trials.count, trials.findings) == (40, ())
+    assert trials.variance_annual == pytest.approx(frame["user_attrs_sharpe"][:40].var())
+
+
+def test_a_frame_is_a_log_if_it_has_names_and_a_grid_if_not():
+    universe, settings = load(returns()), load_settings()
+    named = pl.DataFrame({"name": ["a", "a", "x", "y"]})
+    assert count_trials(universe, settings, frame=named).count == 5  # b and c are not in it
+    assert count_trials(universe, settings, frame=pl.DataFrame({"fast": range(12)})).count == 12
+    assert count_trials(universe, settings, frame=pl.DataFrame({"fast": [1]})).count == 3

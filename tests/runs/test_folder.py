@@ -150,3 +150,17 @@ def test_unchanged_blocks_take_no_more_room(tmp_path, monkeypatch):
     assert [block.stat().st_nlink for block in blocks] == [2, 2, 1]
     shutil.rmtree(first.folder)
     assert verify(second).confirmed
+
+
+def test_a_run_with_series_of_cash_and_a_benchmark_is_verified_without_them(tmp_path):
+    data = monthly()
+    files = {"risk_free": tmp_path / "bills.csv", "benchmark": tmp_path / "index.csv"}
+    data.select("date", bills=pl.int_range(pl.len()) / 4e4).write_csv(files["risk_free"])
+    monthly(seed=9).select("date", index=pl.nth(1)).write_csv(files["benchmark"])
+    run, _ = save(tmp_path, data, **files)
+    for path in files.values():
+        path.unlink()
+    assert verify(run).confirmed
+    universe, _ = snapshot.load(run)
+    assert (universe.basis.cash_series, universe.basis.less_cash) == ("bills", ("index",))
+    assert (universe.cash[4], len(universe.sources)) == (1e-4, 3)

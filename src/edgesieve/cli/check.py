@@ -1,11 +1,15 @@
 """`edgesieve check`: what was read, and what looks wrong."""
 
 import argparse
+from dataclasses import asdict
 from typing import Any
 
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.ingest.overview import overview
+from edgesieve.ingest.questions import also_asking
+from edgesieve.ingest.trials import about_trials
+from edgesieve.pipeline import unsettled
 from edgesieve.text import UNDEFINED, count, number, percent, printable
 
 _WORDS = ("strategy", "format", "unit", "frequency", "first", "last")
@@ -18,7 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    document = overview(settings_from(arguments))
+    settings = settings_from(arguments)
+    with also_asking(asked := about_trials(settings)):
+        document, universe = overview(settings)
+    document["questions"] = list(map(asdict, asked + unsettled(universe, settings)))
     if arguments.json:
         print_json(document)
         return 0
@@ -26,11 +33,16 @@ def run(arguments: argparse.Namespace) -> int:
     files = count(len({row["file"] for row in strategies} - {None}), "file")
     print(f"Read {count(len(strategies), 'strategy', 'strategies')} from {files}.\n")
     print(table(_HEADER, map(_cells, strategies), "<<<<<<>>>"))
-    for stops, title in ((True, "A selection stops until these are settled"), (False, "Warnings")):
-        if lines := [f"- {printable(f['message'])}" for f in findings if f["stops"] == stops]:
-            print(f"\n{title}:", *lines, sep="\n")
+    warnings = [finding for finding in findings if not finding["stops"]]
+    lists = {
+        "A selection stops until these are settled": document["questions"],
+        "Warnings": warnings,
+    }
+    for title, items in lists.items():
+        if items:
+            print(f"\n{title}:", *(f"- {printable(item['message'])}" for item in items), sep="\n")
     if not findings:
-        print("\nNothing looks wrong.")
+        print("\nNothing looks wrong in the data.")
     return 0
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesieve.arrays import Floats
-from edgesieve.errors import InputError
 from edgesieve.forecast.verdict import VERDICTS, Verdict
 from edgesieve.scoring.benchmark import Exposure
 from edgesieve.scoring.screen import ScoredUniverse
@@ -66,8 +65,3 @@ def unearned(
 
 def question(setting: str, given: Advice, without: Advice) -> Finding:
     return Finding(setting, WORDS[setting].format(given=given, without=without))
-
-
-def stop_for(questions: list[Finding]) -> None:
-    if questions:
-        raise InputError("\n".join(found.message for found in questions))

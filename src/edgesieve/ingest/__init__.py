@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from edgesieve.ingest.assemble import STOPS, assemble, gather
+from edgesieve.ingest.assemble import assemble
 from edgesieve.ingest.basis import costs
 from edgesieve.ingest.basis.excess import take_cash_off
 from edgesieve.ingest.basis.series import read_apart, separate
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import Faults
 from edgesieve.ingest.formats.files import input_files
+from edgesieve.ingest.gather import gather
+from edgesieve.ingest.questions import stop, stops
 from edgesieve.ingest.records import read_records
 from edgesieve.settings import load_settings
 from edgesieve.settings.reading import Reading
-from edgesieve.text import printable
 from edgesieve.universe import Universe
 
-__all__ = ["input_files", "load", "read"]
+__all__ = ["input_files", "load", "read", "survey"]
 
 
-def load(
+def survey(
     settings: Reading,
     data: Any = None,
     roster: Any = None,
@@ -30,13 +30,18 @@ def load(
     risk_free: Any = None,
     benchmark: Any = None,
 ) -> Universe:
-    """The universe for a selection.
+    """The universe, with whatever would stop a selection among its findings.
 
     The other arguments are Polars or pandas frames, which take the place of the settings of those
     names. `risk_free` and `benchmark` may be pandas Series, and `benchmark` a list of frames.
     """
-    universe = assemble(gather(settings, data, roster, risk_free, benchmark), settings)
-    Faults(printable(found.message) for found in universe.findings if found.kind in STOPS).stop()
+    return assemble(gather(settings, data, roster, risk_free, benchmark), settings)
+
+
+def load(settings: Reading, data: Any = None, roster: Any = None, **series: Any) -> Universe:
+    """As `survey`, but it stops unless the universe is fit for a selection."""
+    universe = survey(settings, data, roster, **series)
+    stop(stops(universe))
     return universe
 
 

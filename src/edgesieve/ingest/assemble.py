@@ -1,94 +1,22 @@
 """From records and a roster to the universe."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Bools
-from edgesieve.ingest.basis import costs
+from edgesieve.ingest import questions
 from edgesieve.ingest.basis.alignment import Calendar
 from edgesieve.ingest.basis.excess import above_cash
-from edgesieve.ingest.basis.series import Yardsticks, read_apart, separate
-from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import Faults
+from edgesieve.ingest.gather import Gathered
 from edgesieve.ingest.normalise import combine, findings
-from edgesieve.ingest.normalise.days import last_date
 from edgesieve.ingest.normalise.profile import Profile, chunks
-from edgesieve.ingest.records import Records, on_calendars, read_records
-from edgesieve.ingest.roster import complete, match, read_roster
 from edgesieve.settings.reading import Reading
-from edgesieve.text import listing
-from edgesieve.universe import Basis, Finding, Universe
+from edgesieve.universe import Universe
 
-# Findings of these kinds stop a selection.
-STOPS = ("incubation_start", "mixed_units", "risk_free", "benchmark")
 _CONSTANT = "Its record never varies, so it has no Sharpe ratio."
-
-
-@dataclass
-class Gathered:
-    """Everything that was read. The strategies are net of costs, each at its own frequency."""
-
-    records: Records
-    yardsticks: Yardsticks
-    table: pl.DataFrame  # the roster, with a row for each column of the universe
-    settled: Bools  # whether anything says where a record's evidence starts
-    basis: Basis
-
-
-def gather(
-    settings: Reading,
-    data: Any = None,
-    roster: Any = None,
-    risk_free: Any = None,
-    benchmark: Any = None,
-) -> Gathered:
-    """Frames take the place of the settings' files. The faults of all are reported together."""
-    faults, listed = Faults(), None
-    with faults.gather():
-        records = read_records(settings, data)
-    if (source := settings.roster if roster is None else roster) is not None:
-        with faults.gather():
-            listed = read_roster(source, settings)
-    with faults.gather():
-        apart = read_apart(settings, risk_free, benchmark)
-    faults.stop()
-    named = listed.named("benchmark") if listed else []
-    blocks, yardsticks = separate(records.blocks, apart, named, settings)
-    present = sorted(name for block in blocks for name in block.names)
-    notes, terms = [*records.findings, *yardsticks.findings], costs.Terms()
-    sources = [*records.sources, *yardsticks.sources]
-    if listed is not None:
-        others = [block.names[0] for block in yardsticks.blocks]
-        listed = replace(
-            listed, known=listed.known.with_columns(pl.col("strategy").replace(records.renamed))
-        )
-        listed, added, mismatches = match(listed, present, others)
-        present, notes = present + added, notes + mismatches
-        sources += filter(None, [listed.source])
-        terms = costs.Terms({term: listed.figures(term) for term in costs.TERMS}, listed.origin)
-    blocks = costs.net_records(blocks, terms)
-    if yardsticks.benchmarks:
-        yardsticks.benchmarks = on_calendars(yardsticks.benchmarks, last_date(blocks))
-    benchmarks = [block.names[0] for block in yardsticks.benchmarks]
-    names = tuple(sorted(present + benchmarks))
-    table, settled = complete(listed, names, settings.incubation_start, benchmarks)
-    basis = Basis(
-        evidence=_part_judged(table),
-        cost_per_year=costs.charged(blocks, terms, "cost_per_year"),
-        cost_per_trade=costs.charged(blocks, terms, "cost_per_trade"),
-    )
-    records = Records(blocks, sources, notes + costs.uncharged(blocks, terms), records.renamed)
-    return Gathered(records, yardsticks, table, settled.to_numpy(), basis)
-
-
-def _part_judged(table: pl.DataFrame) -> Literal["whole", "incubation", "mixed"]:
-    judged = table.filter(pl.col("status") != "benchmark", pl.col("excluded").is_null())
-    dated = judged["incubation_start"].is_not_null()
-    return "whole" if not dated.any() else "incubation" if dated.all() else "mixed"
 
 
 def assemble(gathered: Gathered, settings: Reading) -> Universe:
@@ -103,10 +31,8 @@ def assemble(gathered: Gathered, settings: Reading) -> Universe:
         combine.split_evidence(block, np.array([place[name] for name in block.names]), starts)
         for block in records.blocks
     ]
-    notes += _undated(parts, table, gathered.settled)
     deciding = [part.block for part in parts if part.usable.any()] or records.blocks
-    if len({block.compounds for block in deciding}) > 1:
-        notes.append(_mixed_units(deciding))
+    notes += questions.about_units(deciding)
 
     per_year, mixed = combine.common_frequency(parts)
     table = _exclude_constants(table, parts, 0 if yardsticks.cash else per_year)
@@ -125,7 +51,7 @@ def assemble(gathered: Gathered, settings: Reading) -> Universe:
     profile = lone.profile() if is_lone else Profile(dates, values)
     notes += [*mixed, *findings.about_values(universe, profile)]
     if universe.basis.cash_rate is None:
-        notes += _cash(universe, findings.cash_like(universe, profile))
+        notes += questions.about_cash(universe, findings.cash_like(universe, profile))
     ordered = tuple(sorted(set(records.sources), key=lambda source: source.path))
     return replace(
         universe, findings=findings.in_order(notes), sources=ordered, renamed=records.renamed
@@ -143,39 +69,6 @@ def _periods_judged(universe: Universe) -> Bools:
     return judged
 
 
-def _undated(parts: list[combine.Part], table: pl.DataFrame, settled: Bools) -> Iterator[Finding]:
-    exports = [part for part in parts if part.block.is_export and not settled[part.columns].all()]
-    if exports:
-        columns = np.concatenate([part.columns for part in exports])
-        names = sorted(table["strategy"].gather(columns[~settled[columns]]))
-        yield Finding(
-            "incubation_start",
-            f"{listing(sorted(part.block.origin for part in exports))}: a platform's export "
-            "usually holds the backtest too, so a selection needs an `incubation_start` for "
-            f"{listing(names, 10)}: a date, or all, as a setting or in the roster.",
-        )
-    blank = table.filter(pl.col("excluded").is_not_null(), status="candidate")["strategy"]
-    if len(blank):
-        yield Finding(
-            "no_start",
-            f"The roster gives no `incubation_start` for {listing(blank.to_list())}, so "
-            f"{'it is' if len(blank) == 1 else 'they are'} excluded.",
-            blank[0] if len(blank) == 1 else None,
-        )
-
-
-def _mixed_units(blocks: list[Block]) -> Finding:
-    returns, money = (
-        listing(sorted({block.origin for block in blocks if block.compounds == kind}))
-        for kind in (True, False)
-    )
-    return Finding(
-        "mixed_units",
-        f"Returns ({returns}) and money P&L ({money}) cannot share a selection. Run them apart, "
-        "or give each file's `unit` under `files`; equity in money can be read as cumulative_pnl.",
-    )
-
-
 def _exclude_constants(
     table: pl.DataFrame, parts: list[combine.Part], per_year: int
 ) -> pl.DataFrame:
@@ -190,19 +83,3 @@ def _exclude_constants(
     return table.with_columns(
         table["excluded"].clone().scatter(np.flatnonzero(constant), _CONSTANT)
     )
-
-
-def _cash(universe: Universe, steady: Bools) -> list[Finding]:
-    if not steady.any():
-        return []
-    roster = universe.roster
-    steady &= ((roster["status"] != "benchmark") & roster["excluded"].is_null()).to_numpy()
-    return [
-        Finding(
-            "risk_free",
-            f"{universe.names[column]} earns as steadily as cash, and interest is no edge. Set "
-            "`risk_free` to the annual rate, such as 0.04, or to 0 if the returns are above it.",
-            universe.names[column],
-        )
-        for column in np.flatnonzero(steady)
-    ]

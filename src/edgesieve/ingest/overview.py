@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from edgesieve.arrays import Floats
-from edgesieve.ingest.assemble import STOPS, assemble, gather
+from edgesieve.ingest.assemble import assemble
 from edgesieve.ingest.block import Block
+from edgesieve.ingest.gather import gather
 from edgesieve.ingest.normalise.periods import FREQUENCIES
 from edgesieve.ingest.normalise.profile import by_column, zeroed
+from edgesieve.ingest.questions import STOPS
 from edgesieve.settings.reading import Reading
+from edgesieve.universe import Universe
 
 
-def overview(settings: Reading) -> dict[str, Any]:
-    """The document that `edgesieve check --json` prints.
+def overview(settings: Reading) -> tuple[dict[str, Any], Universe]:
+    """What `edgesieve check` shows of the data, and the universe as far as it is settled.
 
     A strategy's figures cover its whole record, at its own frequency and after its costs.
     `evidence` counts the periods that a selection would use.
@@ -33,13 +36,14 @@ def overview(settings: Reading) -> dict[str, Any]:
         for (name, status, start), periods in zip(listed, evidence, strict=True)
     ]
     findings = [asdict(found) | {"stops": found.kind in STOPS} for found in universe.findings]
-    return {
+    document = {
         "format": 1,
         "unit": universe.unit,
         "periods_per_year": universe.periods_per_year,
         "strategies": strategies,
         "findings": findings,
     }
+    return document, universe
 
 
 def _describe(block: Block) -> Iterator[dict[str, Any]]:

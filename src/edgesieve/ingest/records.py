@@ -70,13 +70,24 @@ def read_records(
 ) -> Records:
     """`with_open` keeps the open trades to which a platform gave a date and a value."""
     faults = Faults()
+    records = read_tables(settings, data, faults, with_open=with_open, label=label)
+    return interpret(records, settings, faults)
+
+
+def read_tables(
+    settings: Reading,
+    data: Any,
+    faults: Faults,
+    *,
+    with_open: bool = False,
+    label: str = "the data",
+) -> Records:
+    """The numbers as they stand in a frame or a path or, without either, in the settings' files."""
     if isinstance(data, str | os.PathLike):
         settings, data = settings.model_copy(update={"inputs": (Path(data),)}), None
     if data is None:
-        records = read_files(settings, faults, with_open=with_open)
-    else:
-        records = Records([read_table(from_frame(data, label), settings)], [], [])
-    return interpret(records, settings, faults)
+        return read_files(settings, faults, with_open=with_open)
+    return Records([read_table(from_frame(data, label), settings)], [], [])
 
 
 def interpret(records: Records, settings: Reading, faults: Faults) -> Records:

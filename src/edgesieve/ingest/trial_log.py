@@ -23,6 +23,8 @@ from edgesieve.settings.reading import Format
 STAGES = ("idea", "optimisation", "out-of-sample", "stress", "incubation")
 MOST_SHARPE, MOST_VARIANTS = 100, 10**9
 LOCK_SECONDS = 60
+FRAME = "the `trials` frame"
+_OPTUNA = ("number", "state")  # of `study.trials_dataframe()`, whose `value` may be any objective
 
 # Each column, with the other headers that it may have.
 _HEADERS = {
@@ -30,7 +32,7 @@ _HEADERS = {
     "date": (),
     "stage": (),
     "parameters": ("params",),
-    "sharpe": ("sharpe_ratio",),
+    "sharpe": ("sharpe_ratio", "user_attrs_sharpe", "user_attrs_sharpe_ratio"),
     "variants": (),
     "dropped": ("reason", "why", "why_dropped", "dropped_because", "drop_reason"),
 }
@@ -46,13 +48,28 @@ def stage_number(stage: str | None) -> int | None:
     return _STAGE_NUMBERS.get(re.sub(r"[\W_]", "", folded(stage or "idea")))
 
 
-def read_log(path: Path, given: Format | None = None) -> tuple[pl.DataFrame, str | None]:
-    """The rows and the file's SHA-256. `figures` joins a row's Sharpe and any other numbers."""
-    sheet = read_sheet(path, [h for name in _HEADERS for h in (name, *_HEADERS[name])], given)
-    found = _columns(sheet.columns, path)
+def read_log(source: Any, given: Format | None = None) -> tuple[pl.DataFrame, str | None]:
+    """The rows of a file or a frame, and the file's SHA-256.
+
+    `figures` joins a row's Sharpe and any other numbers.
+    """
+    headers = [header for name in _HEADERS for header in (name, *_HEADERS[name])]
+    sheet = read_sheet(source, [*headers, *_OPTUNA], given, label=FRAME)
+    is_optuna = set(_OPTUNA) <= set(sheet.columns)
+    if is_optuna:
+        sheet = sheet.where(
+            (~sheet.text("state").str.ends_with("WAITING")).fill_null(True).to_numpy()
+        )
+    # A frame with no names, such as a grid of parameters, has a row for each trial.
+    is_named = not {"name", *_HEADERS["name"]}.isdisjoint(sheet.columns)
+    is_numbered = is_optuna or (sheet.sha256 is None and not is_named)
+    found = _columns(sheet.columns, sheet.origin, needs_name=not is_numbered)
     blank = pl.repeat(None, len(sheet), dtype=pl.String, eager=True)
     text = {name: sheet.text(found[name]) if name in found else blank for name in _HEADERS}
-    sheet.refuse(found["name"], text["name"].is_null().to_numpy(), "the trial's name")
+    if is_numbered:
+        text["name"] = pl.int_range(len(sheet), eager=True).cast(pl.String)
+    else:
+        sheet.refuse(found["name"], text["name"].is_null().to_numpy(), "the trial's name")
     stage = _translate(text["stage"], stage_number, pl.Int64)
     if stage.has_nulls():
         sheet.refuse("stage", stage.is_null().to_numpy(), f"one of {', '.join(STAGES)}")
@@ -77,7 +94,7 @@ def read_log(path: Path, given: Format | None = None) -> tuple[pl.DataFrame, str
             "figures": pl.select(figures).to_series().replace("", None),
         }
     )
-    return rows, sheet.sha256
+    return rows.with_columns(is_numbered=is_numbered), sheet.sha256
 
 
 def folded_name(name: str) -> str:
@@ -161,14 +178,14 @@ def _extended(before: bytes, entry: dict[str, Any], path: Path) -> bytes:
     return before + (ending * (not before.endswith(b"\n")) + row.getvalue()).encode()
 
 
-def _columns(headers: list[str], path: Path) -> dict[str, str]:
+def _columns(headers: list[str], path: Path | str, *, needs_name: bool = True) -> dict[str, str]:
     """The header that each of the log's columns has here."""
     found = {
         name: present[0]
         for name, others in _HEADERS.items()
         if (present := [header for header in (name, *others) if header in headers])
     }
-    if "name" not in found:
+    if needs_name and "name" not in found:
         raise InputError(f"{path}: a trial log's first row needs the header `name`. Add it.")
     return found
 

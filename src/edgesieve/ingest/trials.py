@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.questions import stop
 from edgesieve.settings import Settings
 from edgesieve.text import count, listing
 from edgesieve.universe import Finding, Universe
@@ -39,16 +40,23 @@ class Trials:
     log: Log | None = None
 
 
-def require_trials(settings: Settings) -> None:
-    """Stop before anything is read. There is no default, because a wrong one flatters."""
+def about_trials(settings: Settings) -> list[Finding]:
+    """The question, while it is open. There is no default, because a wrong one flatters."""
     ways = "`--trials 75`, `--trials all` if the input holds every one, or a trial log."
     if settings.trials is None:
-        raise InputError(
-            "`trials` is not set. Say how many strategies were tried in all, the discarded ones "
-            f"included: {ways}"
+        message = (
+            "`trials` is not set. Set `trials` to how many strategies were tried in all, the "
+            f"discarded ones included: {ways}"
         )
-    if isinstance(settings.trials, Path) and not settings.trials.is_file():
-        raise InputError(f"`trials` = {settings.trials}: there is no such file. Give {ways}")
+    elif isinstance(settings.trials, Path) and not settings.trials.is_file():
+        message = f"`trials` = {settings.trials}: there is no such file. Give {ways}"
+    else:
+        return []
+    return [Finding("trials", message)]
+
+
+def require_trials(settings: Settings) -> None:
+    stop(about_trials(settings))
 
 
 def tried_names(universe: Universe) -> pl.Series:
@@ -56,13 +64,19 @@ def tried_names(universe: Universe) -> pl.Series:
     return universe.roster["strategy"].filter(universe.roster["status"] != "benchmark")
 
 
-def count_trials(universe: Universe, settings: Settings, vanished: tuple[str, ...] = ()) -> Trials:
-    """`vanished` names strategies of earlier runs that have left the input. They still count."""
-    require_trials(settings)
-    names, stated = tried_names(universe), settings.trials
+def count_trials(
+    universe: Universe, settings: Settings, vanished: tuple[str, ...] = (), *, frame: Any = None
+) -> Trials:
+    """`vanished` names strategies of earlier runs that have left the input. They still count.
+
+    A Polars or pandas `frame` is a trial log that takes the place of the setting.
+    """
+    if frame is None:
+        require_trials(settings)
+    names, stated = tried_names(universe), settings.trials if frame is None else frame
     total, variance, log = len(names) + len(vanished), 0.0, None
     findings: list[Finding] = []
-    if isinstance(stated, Path):
+    if frame is not None or isinstance(stated, Path):
         log, findings = _from_log(stated, [*names.to_list(), *vanished], settings)
         total, variance = log["trials"] + log["unlogged"], (log["sharpe_deviation"] or 0.0) ** 2
     elif isinstance(stated, int):
@@ -78,10 +92,12 @@ def count_trials(universe: Universe, settings: Settings, vanished: tuple[str, ..
     return Trials(total, variance, tuple(findings), len(vanished), log)
 
 
-def _from_log(path: Path, names: list[str], settings: Settings) -> tuple[Log, list[Finding]]:
-    from edgesieve.ingest.trial_log import STAGES, distinct_trials, folded_name, read_log
+def _from_log(source: Any, names: list[str], settings: Settings) -> tuple[Log, list[Finding]]:
+    from edgesieve.ingest.trial_log import FRAME, STAGES, distinct_trials, folded_name, read_log
 
-    every_row, sha256 = read_log(path, settings.for_file(path))
+    is_file = isinstance(source, Path)
+    path = str(source) if is_file else FRAME
+    every_row, sha256 = read_log(source, settings.for_file(source) if is_file else None)
     if every_row.is_empty():
         raise InputError(
             f"{path}: holds no trial. Add them with `edgesieve log`, or give a number."
@@ -89,13 +105,15 @@ def _from_log(path: Path, names: list[str], settings: Settings) -> tuple[Log, li
     rows = every_row.filter((pl.col("date") <= pl.lit(settings.as_of, pl.Date)).fill_null(True))
     trials, logged = distinct_trials(rows), set(rows["name"].to_list())
     unlogged = [name for name in names if folded_name(name) not in logged]
+    if every_row["is_numbered"].any():  # an optimiser's trials: the strategies are among them
+        unlogged = names[len(rows) :]
     # A trial's first Sharpe ratio is the one that later stages have not yet selected.
     sharpes = rows.drop_nulls("sharpe").unique(["name", "parameters"], keep="first")
     sharpe = np.sort(sharpes["sharpe"].to_numpy())
     enough = len(sharpe) >= SHARPES_FOR_A_SPREAD
     reasons = trials.drop_nulls("dropped").group_by("dropped").len()
     log = Log(
-        path=str(path),
+        path=path,
         sha256=sha256,
         trials=int(trials["count"].sum()),
         unlogged=len(unlogged),

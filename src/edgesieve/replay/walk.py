@@ -15,7 +15,7 @@ from edgesieve.api.inputs import open_inputs
 from edgesieve.arrays import Floats, spans
 from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
-from edgesieve.forecast.questions import stop_for
+from edgesieve.ingest.questions import stop
 from edgesieve.ingest.trials import count_trials
 from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book, rule_weights
@@ -41,7 +41,7 @@ def replay(
 def replay_from(universe: Universe, settings: Settings) -> Replay:
     """No decision sees data after its date, nor which strategies were later added or retired."""
     cuts = decision_dates(universe, settings)
-    stop_for(pipeline.open_questions(universe, settings))
+    stop(pipeline.open_questions(universe, settings))
     books = {rule: Book(universe, settings.switching_cost) for rule in RULES}
     everyone = pl.DataFrame({"strategy": universe.names})
     steps: list[Step] = []

@@ -53,6 +53,9 @@ class Format(Group):
         default=None,
         description="net or gross: whether a trade list's profit is after its cost columns",
     )
+    trailing_zeros: Literal["flat"] | None = Field(
+        default=None, description="flat, if a long run of zeros at a record's end is no padding"
+    )
     cost_per_trade: float | None = Field(
         default=None,
         ge=0,
@@ -77,6 +80,23 @@ class Reading(Format):
     inputs: tuple[Location, ...] = Field(default=(), description="files, folders or globs to read")
     roster: Location | None = Field(
         default=None, description="a CSV or Excel sheet of the strategies"
+    )
+    roster_columns: dict[str, str] = Field(
+        default={},
+        json_schema_extra=FILE_ONLY,
+        description="what the roster's own headers mean",
+    )
+    roster_statuses: dict[str, Literal["live", "candidate", "retired", "benchmark", "ignore"]] = (
+        Field(
+            default={},
+            json_schema_extra=FILE_ONLY,
+            description="what the roster's own statuses mean",
+        )
+    )
+    multiwalk_details: bool | None = Field(
+        default=None,
+        description="take the starts, symbols, sectors and margins that the roster lacks from "
+        "MultiWalk's details files",
     )
     incubation_start: date | Literal["all"] | None = Field(
         default=None, description="the date from which records count as evidence, or all"

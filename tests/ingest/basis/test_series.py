@@ -64,7 +64,7 @@ def test_a_column_a_file_and_the_roster_give_the_same_benchmark(save):
     both, settings = FUNDS.join(INDEX, "date"), {"risk_free": 0.012, "cost_per_year": 0.024}
     settings["incubation_start"] = "2021-01-01"
     roster = pl.DataFrame(
-        {"strategy": ["a", "b", "c", "INDEX"], "status": [None] * 3 + ["benchmark"]}
+        {"strategy": ["a", "b", "c", "index"], "status": [None] * 3 + ["benchmark"]}
     )
     for universe in [
         load(both, benchmark="index", **settings),

@@ -191,11 +191,7 @@ def separate(
         benchmarks.pop(cash.names[0], None)
         if (home := homes.get(cash.names[0])) and home.origin == cash.origin:
             taken.add(cash.names[0])
-    rest = [kept for block in blocks if (kept := _without(block, taken)).names]
-    if not rest:
-        raise InputError(
-            f"{blocks[0].origin}: every series is a benchmark or cash. Add the strategies' records."
-        )
+    rest = without(blocks, taken)
     if cash is not None and (benchmarks or any(block.compounds for block in rest)):
         check_cash(cash)
     notes = [
@@ -247,7 +243,17 @@ def _spelling(name: str, known: list[str], who: str) -> str:
     )
 
 
-def _without(block: Block, names: set[str]) -> Block:
-    if names.isdisjoint(block.names):
-        return block
-    return block.take(np.flatnonzero([name not in names for name in block.names]))
+def without(blocks: list[Block], names: set[str]) -> list[Block]:
+    """The blocks, less these records."""
+    rest = [
+        block
+        if names.isdisjoint(block.names)
+        else block.take(np.flatnonzero([name not in names for name in block.names]))
+        for block in blocks
+    ]
+    if not (rest := [block for block in rest if block.names]):
+        raise InputError(
+            f"{blocks[0].origin}: every series is a benchmark, is cash or is ignored. Add the "
+            "strategies' records."
+        )
+    return rest

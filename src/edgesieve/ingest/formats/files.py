@@ -17,11 +17,13 @@ from edgesieve.settings.reading import Reading
 _SUFFIX = re.compile(
     r"(?i)\.(csv|tsv|tab|txt|parquet|pq|xlsx|xlsm|xlsb|xls|ods|html?|json|xml|zip)(\.gz)?$"
 )
-# Notes, and what freqtrade and LEAN write beside a result.
+# Notes, and what freqtrade, LEAN and MultiWalk write beside a result.
 _NOTES = re.compile(
     r"(?i)(read_?me|licen[cs]e)\.(txt|html?)|.*(\.meta|config|-summary|-order-events)\.json"
-    r"|data-monitor-report-\d+\.json|(\d+-log|log|(failed|succeeded)-data-requests-\d+)\.txt"
+    r"|data-monitor-report-\d+\.json"
+    r"|(\d+-log|log|(failed|succeeded)-data-requests-\d+|.* ELCode)\.txt"
 )
+_DETAILS = re.compile(r"(?i)walkforward.*details.*\.csv")  # MultiWalk's
 # Any packed file may unpack to the first; past that, to so many times its size.
 _ALWAYS_UNPACKED_BYTES = 64 * 10**6
 _MAX_PACKING_RATIO = 200
@@ -49,7 +51,10 @@ def data_files(settings: Reading) -> dict[Path, list[Path]]:
     }
 
     def wanted(path: Path) -> bool:
-        return not _is_aside(path) and path.resolve() not in skipped
+        # MultiWalk writes each record twice: by day, and by trade.
+        by_day = path.with_name(path.name.replace("TradeData.", "EquityData."))
+        is_twin = by_day != path and by_day.exists()
+        return not (_is_aside(path) or is_twin) and path.resolve() not in skipped
 
     def inside(folder: Path) -> list[Path]:
         files = (path for path in folder.iterdir() if is_data(path))
@@ -80,7 +85,12 @@ def is_data(path: PurePath) -> bool:
 
 
 def _is_aside(path: PurePath) -> bool:
-    return path.name.startswith((".", "~$")) or is_roster(path) or bool(_NOTES.fullmatch(path.name))
+    is_hidden = path.name.startswith((".", "~$"))
+    return is_hidden or is_roster(path) or is_details(path) or bool(_NOTES.fullmatch(path.name))
+
+
+def is_details(path: PurePath) -> bool:
+    return bool(_DETAILS.fullmatch(path.name))
 
 
 def is_roster(path: PurePath) -> bool:

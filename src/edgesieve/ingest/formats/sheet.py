@@ -1,7 +1,8 @@
 """A small sheet with named columns, such as a roster or a trial log."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ from edgesieve.ingest.parsing.words import key
 from edgesieve.schemas.sheets import unguard
 from edgesieve.settings.reading import Format
 
+_NO_WORD = ("-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a")
+
 
 class Sheet:
     """Columns by their lower_snake_case names. A bad cell raises, naming its file and row."""
@@ -31,28 +34,53 @@ class Sheet:
         self.origin, self.rows, self.sha256 = table.origin, table.rows, sha256
         self._table, self._given = table, given
         self._positions: dict[str, int] = {}
-        self.headers: dict[str, str] = {}  # as written
         for position, header in enumerate(table.headers):
-            name = table.keys[position] or header
-            if name in self._positions:
+            name, filled = table.keys[position] or header, table[position].is_not_null()
+            if name in self._positions and filled.any() and not self.is_blank(name):
                 raise InputError(f"{self.origin}: two columns are named {quote(header)}. Keep one.")
-            if name:
-                self._positions[name], self.headers[name] = position, header
-            elif position and (filled := table[position].is_not_null()).any():
+            if name and (name not in self._positions or filled.any()):
+                self._positions[name] = position
+            elif not name and position and table.separator and filled.any():
+                # In text, such a cell may be the overflow of a row that was split wrongly.
                 raise InputError(
                     f"{self.origin}, row {self.rows[filled.arg_true()[0]]}: column {position + 1} "
                     "has no header. Give it one, or put quotation marks around cells with commas."
                 )
-        self.columns = list(self._positions)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._positions)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """As they were written."""
+        return {name: self._table.headers[at] for name, at in self._positions.items()}
 
     def __len__(self) -> int:
         return len(self._table)
 
     def where(self, keep: Bools) -> "Sheet":
-        return Sheet(self._table.where(keep), self._given, self.sha256)
+        sheet = copy(self)
+        sheet._table = self._table.where(keep)
+        sheet.rows = sheet._table.rows
+        return sheet
+
+    def renamed(self, names: Mapping[str, str]) -> "Sheet":
+        """Only these columns, under new names. Messages keep the headers as written."""
+        sheet = copy(self)
+        sheet._positions = {new: self._positions[old] for old, new in names.items()}
+        return sheet
 
     def text(self, name: str) -> pl.Series:
         return self._table.text(self._positions[name]).alias(name)
+
+    def words(self, name: str) -> pl.Series:
+        """The text, in which a dash or N/A is a blank."""
+        text = self.text(name)
+        return text.set(text.str.to_lowercase().is_in(_NO_WORD).fill_null(False), None)
+
+    def is_blank(self, name: str) -> bool:
+        return self.words(name).is_null().all()
 
     def is_numeric(self, name: str) -> bool:
         try:
@@ -77,8 +105,8 @@ class Sheet:
     def refuse(self, name: str, bad: Bools, wanted: str) -> None:
         """Raise for the rows whose cell in this column is not what is wanted."""
         Faults(
-            f"{self.origin}, row {self.rows[row]}: `{name}` is {quote(self.text(name)[row])}. "
-            f"Give {wanted}."
+            f"{self.origin}, row {self.rows[row]}: `{self.headers[name]}` is "
+            f"{quote(self.text(name)[row])}. Give {wanted}."
             for row in np.flatnonzero(bad)[: MOST_LINES + 1].tolist()
         ).stop()
 

@@ -174,13 +174,18 @@ def from_frame(data: Any, origin: str) -> Table:
             and level.name not in data.columns
         ]
         named += list(data.items())
-        headers = ["/".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in named]
+        headers = [name_of(label) for label, _ in named]
         frame = pl.DataFrame(_from_pandas(f"c{i}", cells) for i, (_, cells) in enumerate(named))
     else:
         raise InputError(
             f"{origin} is a {type(data).__name__}. Give a path, or a Polars or pandas frame."
         )
     return Table(origin, list(map(tidy, headers)), frame, np.arange(len(frame)) + 1)
+
+
+def name_of(label: Any) -> str:
+    """A frame's label as text: `(150, 200)` is 150/200."""
+    return "/".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 def _from_pandas(name: str, cells: Any) -> pl.Series:

@@ -22,6 +22,7 @@ _ORDER = (
         "benchmark",
         "cumulative",
         "mixed_currency",
+        "padded",
         "stale",
     ),
     *(
@@ -40,7 +41,11 @@ _MOST_OF_A_KIND = 200
 _LONGEST_CLOSURE_DAYS = 14
 _MOST_MISSING = 0.15  # of a daily record's days; holidays are about 0.04
 _OUTLIER_RATIO = 12  # to the third largest move
+_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 50)
+_SPLIT_TOLERANCE, _LEAST_SPLIT = 0.05, 0.45
+_SPLIT_RATIO = 3  # to the third largest move
 _IDLE_DAYS = 90
+_ROUNDING = 1e-14  # left by taking cash off and putting it back
 _FEW_LOSSES = 0.05  # of the periods that are not flat
 
 
@@ -89,7 +94,7 @@ def about_values(universe: Universe, profile: Profile) -> Iterator[Finding]:
         yield from _stale(universe, profile, scored, scored & (status == "candidate"))
     yield from _gaps(universe, profile, scored & (status == "candidate"))
     yield from _idle(universe, profile, scored & (status == "candidate"))
-    yield from _outliers(universe, profile, usable)
+    yield from _outliers(universe, profile)
     yield from _duplicates(universe, profile, scored)
     rates = cash_like(universe, profile)
     levels = usable & looks_cumulative(profile) & ~rates
@@ -150,18 +155,23 @@ def _describe_gaps(dates: Dates, per_year: int) -> str | None:
 def _idle(universe: Universe, profile: Profile, asked: Bools) -> Iterator[Finding]:
     """A flat period repeats the last value: zero, less any running cost."""
     values, columns = profile.values, np.flatnonzero(asked)
+    cash = np.zeros(len(values)) if universe.cash is None else universe.cash
+    last = profile.last[columns]
+    flat = values[last, columns] + cash[last]
+    idle = flat <= _ROUNDING
     for back in range(1, min(universe.periods_per_year // 6, len(values)) + 1):  # a cheap screen
-        last = profile.last[columns]
-        columns = columns[~(np.abs(values[last - back, columns] - values[last, columns]) > 0)]
-    for column in columns[values[profile.last[columns], columns] <= 0]:
-        record, last = values[:, column], profile.last[column]
-        active = profile.dates[np.abs(record - record[last]) > 0]
-        idle = int((profile.dates[last] - active[-1]).astype(int))
+        columns, last, flat = columns[idle], last[idle], flat[idle]
+        idle = ~(np.abs(values[last - back, columns] + cash[last - back] - flat) > _ROUNDING)
+    for column, end, level in zip(columns[idle], last[idle], flat[idle], strict=True):
+        active = profile.dates[np.abs(values[:, column] + cash - level) > _ROUNDING]
+        if not len(active):
+            continue
+        days = int((profile.dates[end] - active[-1]).astype(int))
         pause = np.diff(active).astype(int).max(initial=0)
-        if idle > max(_IDLE_DAYS, 2 * pause):
+        if days > max(_IDLE_DAYS, 2 * pause):
             name = universe.names[column]
             message = (
-                f"{name} has not traded since {active[-1]}; the {idle:,} days since count as "
+                f"{name} has not traded since {active[-1]}; the {days:,} days since count as "
                 "flat, so check that it still runs."
             )
             yield Finding("idle", message, name)
@@ -182,21 +192,34 @@ def _rarely_losing(universe: Universe, profile: Profile, asked: Bools) -> Iterat
         yield Finding("rarely_loses", message, name)
 
 
-def _outliers(universe: Universe, profile: Profile, usable: Bools) -> Iterator[Finding]:
+def _outliers(universe: Universe, profile: Profile) -> Iterator[Finding]:
+    """In any record, however short: a wrong value is easiest to put right while it is new."""
     is_return = universe.unit == "return"
-    ruined = is_return & (profile.low < -1)
-    for column in np.flatnonzero(usable & (ruined | (profile.peak**2 > 0.05 * profile.sums[1]))):
+    suspect = (is_return & (profile.peak > _LEAST_SPLIT)) | (
+        profile.peak**2 > 0.05 * profile.sums[1]
+    )
+    for column in np.flatnonzero(suspect):
         record = np.nan_to_num(universe.values[:, column])
-        sizes = np.sort(np.abs(record[record != 0]))
-        if len(sizes) >= MIN_OBSERVATIONS and sizes[-1] > _OUTLIER_RATIO * sizes[-3]:
-            row, why = np.abs(record).argmax(), "far beyond its other moves"
-        elif ruined[column]:
+        sizes, row = np.sort(np.abs(record[record != 0])), np.abs(record).argmax()
+        usual = sizes[-3] if len(sizes) > 2 else 0.0
+        if len(sizes) >= MIN_OBSERVATIONS and sizes[-1] > _OUTLIER_RATIO * usual:
+            why = "far beyond its other moves"
+        elif is_return and profile.low[column] < -1:
             row, why = record.argmin(), "a loss of more than everything"
+        elif is_return and _is_like_a_split(record[row]) and sizes[-1] > _SPLIT_RATIO * usual:
+            why = "as a split that was not adjusted for would"
         else:
             continue
         name, shown = universe.names[column], (percent if is_return else number)(record[row], 1)
         message = f"{name} shows {shown} on {universe.dates[row]}, {why}; check that it is right."
         yield Finding("outlier", message, name)
+
+
+def _is_like_a_split(move: float) -> bool:
+    """Whether a price was divided or multiplied by a small whole number, near enough."""
+    growth = 1 + move
+    factor = max(growth, 1 / growth) if growth > 0 else 1
+    return any(abs(factor / shares - 1) < _SPLIT_TOLERANCE for shares in _SPLITS)
 
 
 def _duplicates(universe: Universe, profile: Profile, scored: Bools) -> Iterator[Finding]:

@@ -1,0 +1,1 @@
+"""A first settings file and roster for a folder of exports."""
