@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from edgesieve import InputError, ingest
+from edgesieve.ingest.overview import overview
 from edgesieve.settings import load_settings
 
 
@@ -72,3 +73,15 @@ def assert_same(one, other, rtol=1e-12):
 
 def day(text):
     return date.fromisoformat(text)
+
+
+def totals(data, **settings):
+    """What `edgesieve check` gives as each strategy's total."""
+    document = overview(load_settings(inputs=data, **settings))
+    return {row["strategy"]: row["total"] for row in document["strategies"]}
+
+
+def csv(**columns):
+    """The text of a table with these columns, on weekdays unless it has its own `date`."""
+    dates = {"date": weekdays(len(next(iter(columns.values()))))}
+    return pl.DataFrame(dates | columns, strict=False).write_csv()

@@ -45,7 +45,7 @@ def test_the_frequency_comes_from_the_dates(dates, per_year):
 
 
 def test_uneven_dates_stop():
-    frame = returns(dates=np.datetime64("2020-01-01") + np.cumsum([3, 17, 11, 45] * 8))
+    frame = returns(names="a", dates=np.datetime64("2020-01-01") + np.cumsum([3, 17, 11, 45] * 8))
     assert "`layout`" in refusal(frame)
     assert (load(frame, layout="trades", value_column="a").values == 0).mean() > 0.8
 
@@ -142,6 +142,7 @@ def test_a_record_that_cannot_be_scored_changes_no_other(save, extra):
     for universe in (load(joined), load([save(returns()), save(extra, "x.csv")])):
         assert universe.periods_per_year == 252
         assert {finding.strategy for finding in universe.findings} <= {"x"}
+        assert bool(found(universe, "empty")) == extra["x"].is_null().all()
         assert all(record(universe, name) == record(alone, name) for name in "abc")
 
 
@@ -164,14 +165,6 @@ def test_fat_tails_and_rare_trades_raise_no_alarm():
     values = random.standard_t(4, (500, 200)) * 300 * (random.random((500, 200)) < 0.24)
     frame = pl.DataFrame(values).with_columns(date=weekdays(500))
     assert len(load(frame, unit="pnl").findings) <= 2
-
-
-def test_mixed_currencies(save):
-    paths = [
-        save(column([f"{sign}5", f"{sign}9"]).replace(",a", f",{name}"), f"{name}.csv")
-        for name, sign in {"x": "$", "y": "€"}.items()
-    ]
-    assert "EUR (y) and USD (x)" in found(load(paths, unit="pnl"), "mixed_currency")[0]
 
 
 @pytest.mark.parametrize("risk_free", [0, 0.04])

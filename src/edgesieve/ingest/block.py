@@ -17,16 +17,18 @@ class Block:
     origin: str
     format: str
     settings: Reading  # those for this file
-    dates: Dates  # ascending, each once
+    dates: Dates  # ascending; each once, but for intraday bars until their unit is settled
     names: list[str]  # sorted
     values: Floats  # dates x names, column-major; NaN where there is no observation
     unit: Unit | None = None  # as the file or the settings state it
+    says: str = ""  # the kind of figure that the headers call the values
     says_percent: bool = False  # a header does, which the values must bear out
     signed: Bools | None = None  # the columns that were written with a % sign
+    logs: Bools | None = None  # the columns that are headed as log returns
     currencies: frozenset[str] = frozenset()
     trades: Floats | None = None  # how many closed on each date; None but for a trade list
     end: np.datetime64 | None = None  # of a trade list, where the export states it
-    is_export: bool = False  # a platform's, which is apt to hold the backtest
+    is_export: bool = False  # a platform's, or otherwise apt to hold the backtest
     symbol: str | None = None
     per_year: int = 0  # periods; 0 until known, and for records too short to tell
     findings: list[Finding] = field(default_factory=list)
@@ -54,6 +56,7 @@ class Block:
             names=[self.names[column] for column in columns],
             values=np.asfortranarray(values[rows]),
             signed=None if self.signed is None else self.signed[columns],
+            logs=None if self.logs is None else self.logs[columns],
             trades=None if self.trades is None else self.trades[:, columns][rows],
             findings=[],
         )

@@ -14,7 +14,7 @@ from edgesieve.text import listing, printable
 from edgesieve.universe import Finding, Universe
 
 # Findings of these kinds stop a selection.
-STOPS = ("incubation_start", "mixed_units", "risk_free", "benchmark")
+STOPS = ("incubation_start", "mixed_units", "mixed_currency", "risk_free", "benchmark")
 
 
 def stops(universe: Universe) -> list[Finding]:

@@ -96,6 +96,7 @@ def interpret(records: Records, settings: Reading, faults: Faults) -> Records:
     for block in records.blocks:
         with faults.gather():
             blocks += split_by_frequency(block) if block.names else []
+    records.findings += _empty(blocks, settings)
     for block, columns in zip(blocks, units.judged(blocks), strict=True):
         with faults.gather():
             units.convert(block, columns)
@@ -105,9 +106,21 @@ def interpret(records: Records, settings: Reading, faults: Faults) -> Records:
         limit = f" on or before `as_of`, {settings.as_of}" if settings.as_of else ""
         raise InputError(f"{place}: there is no observation{limit}. Give records with values.")
     _assume_units(blocks)
+    units.exchange(blocks)
     records.blocks = blocks
     records.findings += [finding for block in records.blocks for finding in block.findings]
     return records
+
+
+def _empty(blocks: list[Block], settings: Reading) -> Iterator[Finding]:
+    limit = f" up to {settings.as_of}" if settings.as_of else ""
+    for block in blocks:
+        for column in np.flatnonzero(block.profile().count == 0):
+            name, file = block.names[column], Path(block.origin).name
+            message = (
+                f"{name} has no values in {file}{limit}, so it cannot be judged. Check the export."
+            )
+            yield Finding("empty", message, name)
 
 
 def _assume_units(blocks: list[Block]) -> None:

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from edgesieve.settings.base import FILE_ONLY, REPEATABLE, Group, Location, anchor
 
-Unit = Literal["return", "percent", "pnl", "cumulative_pnl", "equity"]
+Unit = Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"]
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "yearly"]
 NameOrNumber = Annotated[int, Field(ge=1)] | str | None
 _LOWEST_RATE, _HIGHEST_RATE = -0.05, 0.5
@@ -26,7 +26,7 @@ class Format(Group):
     """How to read a file that does not say so itself."""
 
     unit: Unit | None = Field(
-        default=None, description="return, percent, pnl, cumulative_pnl or equity"
+        default=None, description="return, percent, log_return, pnl, cumulative_pnl or equity"
     )
     layout: Literal["wide", "long", "trades"] | None = Field(
         default=None, description="wide, long or trades, where the headers do not tell"
@@ -51,7 +51,13 @@ class Format(Group):
     )
     profit: Literal["net", "gross"] | None = Field(
         default=None,
-        description="net or gross: whether a trade list's profit is after its cost columns",
+        description="net or gross: whether the profit is after the table's cost columns",
+    )
+    point_value: float | None = Field(
+        default=None, gt=0, description="the money for one tick, point or pip, in a column of them"
+    )
+    exchange_rate: float | None = Field(
+        default=None, gt=0, description="multiplies a file's money, to convert its currency"
     )
     trailing_zeros: Literal["flat"] | None = Field(
         default=None, description="flat, if a long run of zeros at a record's end is no padding"
@@ -66,6 +72,11 @@ class Format(Group):
         ge=0,
         description="a running cost: a share of capital for returns, money for P&L",
     )
+
+    @property
+    def is_level(self) -> bool:
+        """Whether the values are levels, whose changes are the results."""
+        return self.unit in ("equity", "cumulative_pnl")
 
     @field_validator("encoding")
     @classmethod

@@ -2,6 +2,7 @@
 
 import gzip
 
+import polars as pl
 import pytest
 
 from tests.ingest.helpers import as_long, assert_same, load, refusal, returns
@@ -58,3 +59,16 @@ def test_packed_formats(save, name, share):
     data = save(FRAME, name.removesuffix(".gz")).read_bytes()
     data = gzip.compress(data) if name.endswith("gz") else data
     assert "cut short" in refusal(save(data[: int(share * len(data))], name))
+
+
+@pytest.mark.parametrize("row", [10, -1])
+@pytest.mark.parametrize("periods", [30, 20_000])
+def test_a_row_that_has_lost_a_cell(save, row, periods):
+    lines = returns(periods).write_csv().splitlines()
+    lines[row] = lines[row].rpartition(",")[0]
+    assert "incomplete, with 3 of 4 cells" in refusal(save("\n".join([*lines, ""])))
+
+
+def test_a_program_may_leave_off_the_last_blanks(save):
+    frame = FRAME.with_columns(beta=pl.when(pl.int_range(30).is_between(5, 27)).then("beta"))
+    assert_same(load(save(frame.write_csv().replace(",\n", "\n"))), load(frame))

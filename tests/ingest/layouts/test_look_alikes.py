@@ -80,7 +80,7 @@ def test_a_time_of_day_beside_the_date(save):
 
 def test_daily_gross_profit_bears_its_commission(save):
     assert profits(save(table("Date,Gross PnL,Commission", "{day},{pnl},5"))) == [95, -45, 20]
-    assert profits(save(table("Date,PnL,Commission", "{day},{pnl},5"))) == PROFITS
+    assert profits(save(table("Date,Net PnL,Commission", "{day},{pnl},5"))) == PROFITS
 
 
 def test_a_workbooks_error_is_not_a_blank(save):

@@ -19,6 +19,7 @@ from edgesieve.text import listing
 
 LARGE_TEXT_BYTES = 500_000  # from here on, Polars splits the rows if they are even
 MANY_COLUMNS = 50
+LONE_ROWS = 3  # so few short rows are damage, and more are a way of writing
 _PLAIN_NUMBER = re.compile(r"(-?\d+(\.\d+)?([eE][-+]?\d+)?|NA|NaN|nan)?")
 
 
@@ -33,6 +34,9 @@ class Table:
     separator: str = ""
     stem: str | None = None  # the name of a lone strategy, if its header gives none
     notes: list[tuple[str, str]] = field(default_factory=list)  # kinds and messages of findings
+    labels: list[list[str]] = field(default_factory=list)  # the rows of a header of several
+    units: dict[int, str] = field(default_factory=dict)  # by column, from a row below the header
+    title: str = ""  # what stands above the table
 
     @cached_property
     def keys(self) -> list[str]:
@@ -84,6 +88,11 @@ class Table:
         """The column that a setting names."""
         if isinstance(wanted, int) and wanted <= len(self.headers):
             return wanted - 1
+        if self.headers.count(str(wanted)) > 1:
+            raise InputError(
+                f"{self.origin}: `{setting}` is {quote(wanted)}, but several columns are headed "
+                "so. Put each strategy's name in the row above its columns, or keep one."
+            )
         if str(wanted) in self.headers:
             return self.headers.index(str(wanted))
         if key(str(wanted)) and (found := self.find([key(str(wanted))])) is not None:
@@ -150,11 +159,28 @@ def from_large_text(grid: Grid, headers: Sequence[str], start: int) -> Table | N
             )
         except pl.exceptions.PolarsError:
             continue
+        if _may_lack_a_cell(grid, frame):
+            return None
         text = pl.col(pl.String).str.strip_chars()
         frame = frame.with_columns(pl.when(text != "").then(text))
         rows = np.arange(len(frame)) + start + 1
         return Table(grid.origin, list(map(tidy, headers)), frame, rows, grid.separator)
     return None
+
+
+def _may_lack_a_cell(grid: Grid, frame: pl.DataFrame) -> bool:
+    """Polars fills a short row with blanks, so that the few with a last blank need a look."""
+    last = frame.to_series(frame.width - 1)
+    if not last.null_count():
+        return False
+    holes = (last.is_null() & last.shift().is_not_null()).arg_true()
+    if not 0 < len(holes) <= LONE_ROWS:
+        return False
+    ends = np.flatnonzero(np.frombuffer(grid.text.rstrip(b"\r\n") + b"\n", np.uint8) == 10)
+    lines = (grid.text[ends[row - 1] : ends[row]] for row in holes.cast(int) - len(frame))
+    return len(ends) <= len(frame) or any(
+        line.count(grid.separator.encode()) < frame.width - 1 for line in lines
+    )
 
 
 def from_frame(data: Any, origin: str) -> Table:
@@ -193,7 +219,9 @@ def _from_pandas(name: str, cells: Any) -> pl.Series:
     if str(cells.dtype).startswith("period"):
         cells = cells.dt.end_time
     if str(cells.dtype).startswith(("datetime64", "timestamp")):
-        return pl.Series(name, cells.dt.tz_localize(None).to_numpy().astype("datetime64[D]"))
+        local = cells.dt.tz_localize(None)
+        if cells.dt.tz is None or local.nunique() == cells.nunique():  # no hour repeats
+            return pl.Series(name, local.to_numpy().astype("datetime64[us]"))
     if cells.dtype.kind in "fiu":
         return pl.Series(name, cells.to_numpy(float, na_value=np.nan))
     blank = cells.isna().tolist()

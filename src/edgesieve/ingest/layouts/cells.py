@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -13,15 +13,13 @@ from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import MOST_LINES, Faults, check_size, quote
 from edgesieve.ingest.formats.table import Table
+from edgesieve.ingest.parsing.figures import figure
 from edgesieve.ingest.parsing.numbers import Numbers, as_text, parse_numbers
-from edgesieve.ingest.parsing.words import folded
+from edgesieve.ingest.parsing.words import MEASURE_COLUMNS, folded
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing, printable
 
 _BATCH_CELLS = 1 << 20  # a flood of faults is cut short after so many
-_DUPLICATE = (
-    "duplicate date. Keep one row for each date, or set `layout` to trades if each row is a trade."
-)
 
 
 @dataclass
@@ -33,6 +31,7 @@ class Cells:
     date_column: int
     dates: Dates
     columns: Sequence[int]
+    instants: Ints | None = None  # for intraday bars: numbers that rise with the time
 
     def numbers(self) -> Numbers:
         """Rows x columns, column-major."""
@@ -87,7 +86,7 @@ class Cells:
         if field == "strategy":
             problem = "the strategy's name is blank. Fill it in."
         elif field == "copies":
-            problem = _DUPLICATE
+            problem = f"duplicate date. {self._about_copies(found, names, row)}"
         elif text is None or text == "":
             problem = f"the {field} is blank. Fill it in, or remove the row."
         elif field == "date":
@@ -102,6 +101,35 @@ class Cells:
         place = [self.table.origin, f"row {self.table.rows[row]}", name, self.dates[row].item()]
         return f"{', '.join(printable(str(part)) for part in place if part)}: {problem}"
 
+    def _about_copies(self, found: Numbers, names: Sequence[str] | pl.Series, row: int) -> str:
+        """Advice for a repeated date, by what sets its rows apart."""
+        table, times = self.table, self.times
+        same = times == times[row]
+        if isinstance(names, pl.Series):
+            same &= names.eq_missing(names[row]).to_numpy()
+        rows = np.flatnonzero(same)[:50]
+        is_sum = len(self.columns) == 1 and not self.settings.is_level
+        is_sum &= figure(table.headers[self.columns[0]]).kind in ("pnl", "value", "")
+        differ = len(np.unique(np.nan_to_num(found.values[rows, 0]))) > 1
+        for column in map(table.find, zip(MEASURE_COLUMNS)):
+            if column is not None and table[column].gather(rows).n_unique() == len(rows):
+                return f"Keep the rows of one {quote(table.headers[column])}."
+        if is_sum and differ:
+            return "Keep one row for each date or, if each row is a trade, set `layout` to trades."
+        return "Keep one row for each date."
+
+    @property
+    def times(self) -> Ints:
+        return self.dates.view(np.int64) if self.instants is None else self.instants
+
+    def where(self, keep: Bools) -> "Cells":
+        if keep.all():
+            return self
+        instants = None if self.instants is None else self.instants[keep]
+        return replace(
+            self, table=self.table.where(keep), dates=self.dates[keep], instants=instants
+        )
+
 
 def _any(marks: Bools) -> bool:
     """Quick for a broadcast False, which has no strides."""
@@ -110,15 +138,17 @@ def _any(marks: Bools) -> bool:
 
 def wide_block(cells: Cells, found: Numbers, names: list[str], layout: str) -> Block:
     """Each column is a strategy; `names` are sorted."""
-    dates, first, position, counts = np.unique(
-        cells.dates, return_index=True, return_inverse=True, return_counts=True
-    )
-    cells.validate(found, names, np.where(np.isnat(cells.dates), 1, counts[position]))
-    values = found.values
+    times, dates, values = cells.times, cells.dates, found.values
+    order, copies = None, np.ones(len(times), np.int64)
+    if not (times[1:] > times[:-1]).all():
+        _, order, place, counts = np.unique(times, True, True, True)
+        copies = np.where(np.isnat(dates), 1, counts[place])
+    cells.validate(found, names, copies)
     signed = _signed(cells, found)
-    if (np.diff(first) < 0).any():
+    if order is not None:
+        dates = dates[order]
         for start in range(0, len(names), 256):
-            values[:, start : start + 256] = values[first, start : start + 256]
+            values[:, start : start + 256] = values[order, start : start + 256]
     block = Block(cells.table.origin, layout, cells.settings, dates, names, values, signed=signed)
     block.currencies = found.currencies
     return block
@@ -134,8 +164,14 @@ def long_block(
     is_trades = layout == "trades"
     listed = sorted(names.drop_nulls().unique())
     column = names.cast(pl.Enum(listed)).to_physical().cast(pl.Int64).fill_null(0).to_numpy()
-    dates = np.unique(pl.Series(cells.dates.view(np.int64)).unique()).view(cells.dates.dtype)
-    row = np.searchsorted(dates.view(np.int64), cells.dates.view(np.int64))
+    times, row = _distinct(cells.times)
+    if cells.instants is not None and len(times) * len(listed) > 3 * len(row):
+        # Strategies keep their own clocks, so a row is to hold the nth bar of a day.
+        bars = pl.DataFrame({"day": cells.dates.view(np.int64), "column": column, "at": row})
+        nth = pl.col("day") * 2**32 + pl.col("at").rank("dense").over("day", "column")
+        times, row = _distinct(bars.select(nth).to_series().to_numpy())
+    dates = np.empty(len(times), cells.dates.dtype)
+    dates[row] = cells.dates
     check_size(cells.table.origin, len(dates), len(listed), len(row))
     place, shape = column * len(dates) + row, (len(dates), max(len(listed), 1))
     counts = np.bincount(place, minlength=shape[0] * shape[1])
@@ -156,6 +192,12 @@ def long_block(
     _check_spellings(block)
     block.currencies = found.currencies
     return block
+
+
+def _distinct(times: Ints) -> tuple[Ints, Ints]:
+    """The times in order, and each row's place among them."""
+    distinct = pl.Series(times).unique().sort().to_numpy()
+    return distinct, np.searchsorted(distinct, times)
 
 
 def _signed(cells: Cells, found: Numbers) -> Bools | None:

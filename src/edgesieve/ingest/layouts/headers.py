@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edgesieve.errors import InputError
-from edgesieve.ingest.formats.table import Table, from_large_text, from_rows
+from edgesieve.ingest.formats.table import LONE_ROWS, Table, from_large_text, from_rows
 from edgesieve.ingest.grid import Grid, Rows
 from edgesieve.ingest.parsing import words
 from edgesieve.ingest.parsing.dates import looks_like_date, month_number, readings
+from edgesieve.ingest.parsing.figures import denomination
 from edgesieve.ingest.parsing.numbers import BLANKS
 from edgesieve.settings.reading import Format
 from edgesieve.text import count
 
 _NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,4}\W*)?\d[\d.,' \xa0\u202f]*(?:[eE][-+]?\d+)?\W*\w{0,4}\W*")
-_UNIT = re.compile(r"(?i)\W*(%|pct|percent|usd|eur|gbp|units?|decimal|[ymd/.-]{6,})?\W*")
+_UNIT = re.compile(r"(?i)\W*(units?|decimal|[ymd/.-]{6,})?\W*")
 _LOOK = 40  # columns of a row that are enough to tell what kind of row it is
 
 
@@ -54,7 +55,7 @@ def month_columns(headers: list[str]) -> dict[int, int]:
 
 def is_units(row: list[str]) -> bool:
     """Whether the row holds nothing but units, such as `USD` and `%`."""
-    return all(map(_UNIT.fullmatch, row))
+    return all(_UNIT.fullmatch(cell) or denomination(cell) for cell in row)
 
 
 def _why_none(rows: Rows) -> str:
@@ -77,7 +78,22 @@ def _tables(grid: Grid, given: Format) -> Iterator[Table]:
     headers = [] if start.header is None else grid.head[start.header]
     skipped = [] if start.header is None else grid.head[start.header + 1 : start.body]
     # A row of units may say which columns are percentages.
-    signs = {i for row in skipped for i, cell in enumerate(row) if "%" in cell}
+    signs = {i for row in filter(is_units, skipped) for i, cell in enumerate(row) if "%" in cell}
+    above = grid.head[: start.body if start.header is None else start.header]
+    labels = [row for row in (*above[-3:], headers, *skipped) if any(row[1:])]
+    heading = {
+        "title": " ".join(cell for row in above for cell in row[:_LOOK] if cell),
+        "labels": labels if len(labels) > 1 else [],
+        "units": {
+            i: cell for row in skipped if is_units(row) for i, cell in enumerate(row) if cell
+        },
+    }
+    tables = _bodies(grid, start, headers, signs)
+    yield replace(next(tables), **heading)  # type: ignore[arg-type]
+    yield from tables
+
+
+def _bodies(grid: Grid, start: _Start, headers: list[str], signs: set[int]) -> Iterator[Table]:
     large = from_large_text(grid, headers, start.body) if headers and not signs else None
     if large and large[start.column].cast(str).str.contains(r"\d").fill_null(False).all():
         yield large
@@ -93,13 +109,30 @@ def _tables(grid: Grid, given: Format) -> Iterator[Table]:
             continue
         elif headers and _is_header(row, headers) and not any(readings(cell)):
             if (titled or row != headers) and _dated_row_follows(grid.rows, index, start.column):
-                yield from_rows(grid, headers, body)
+                yield _even(grid, headers, body, start.column)
                 headers, body = row, []
             continue
         if signs:
             row = [_with_sign(cell) if i in signs else cell for i, cell in enumerate(row)]
         body.append((index, row))
-    yield from_rows(grid, headers, body)
+    yield _even(grid, headers, body, start.column)
+
+
+def _even(grid: Grid, headers: list[str], body: list[tuple[int, list[str]]], when: int) -> Table:
+    """Some programs leave off a row's last blanks. But a lone short row has lost a cell, and
+    those after the gap would go to the wrong strategies."""
+    width = max((i + 1 for i, header in enumerate(headers) if header), default=0)
+    dated = [pair for pair in body if len(pair[1]) > when and pair[1][when][:1].isdigit()]
+    short = [place for place, (_, row) in enumerate(dated) if len(row) < width]
+    for place in short if len(short) <= LONE_ROWS else ():
+        around = [row[width - 1 : width] for _, row in dated[max(place - 1, 0) : place + 2 : 2]]
+        if place and all(map(_numbers_in, around)):
+            raise InputError(
+                f"{grid.origin}, row {dated[place][0] + 1}: the row is incomplete, with "
+                f"{len(dated[place][1])} of {width} cells. Export the file again, or give the row "
+                "all its cells, blank where there is no value."
+            )
+    return from_rows(grid, headers, body)
 
 
 def _with_sign(cell: str) -> str:
@@ -169,7 +202,7 @@ def _find_by_dates(rows: Rows) -> _Start | None:
             continue
         for above in reversed(range(index)):
             cells = rows[above]
-            if any(char.isdigit() for char in "".join(cells[column : column + 1])):
+            if re.search(r"^\d|\d\d", "".join(cells[column : column + 1])):
                 if len(cells) == len(row) and _numbers_in(cells):
                     index = above  # data with a bad date
             elif _could_be_header(cells):

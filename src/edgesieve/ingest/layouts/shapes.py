@@ -12,19 +12,25 @@ from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults, check_size, quote
 from edgesieve.ingest.formats.table import Table
+from edgesieve.ingest.layouts.amounts import MAY_STATE_A_UNIT, denominated, labels_backtest, results
 from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
 from edgesieve.ingest.layouts.columns import (
     MOST_LONG_COLUMNS,
+    clock_column,
     date_column,
     holds_dates,
     strategy_column,
     value_column,
 )
 from edgesieve.ingest.layouts.headers import month_columns
-from edgesieve.ingest.layouts.trade_lists import net_of_costs, trade_list
+from edgesieve.ingest.layouts.reshape import groups_as_rows, months_as_rows
+from edgesieve.ingest.layouts.trade_lists import trade_list
+from edgesieve.ingest.layouts.transfers import note_transfers, take_out_transfers, transfer_rows
 from edgesieve.ingest.parsing import words
+from edgesieve.ingest.parsing.clock import instants, split_clock
 from edgesieve.ingest.parsing.dates import parse_dates
-from edgesieve.ingest.parsing.numbers import BLANKS, CODES, as_text, parse_numbers
+from edgesieve.ingest.parsing.figures import RESULTS, Figure, figure
+from edgesieve.ingest.parsing.numbers import BLANKS, CODES, Numbers, as_text, parse_numbers
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding
@@ -32,6 +38,11 @@ from edgesieve.universe import Finding
 _LIKE_A_NUMBER = rf"^\W*(?:{CODES}|[A-Z]{{1,2}}\$|kr|Fr)?\W*\d[^:]*$|^#|^[-+]?(?i:inf(inity)?)$"
 _PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+%?")
 _TOTAL_COLUMN = re.compile(r"(?i)(grand )?total\b.*|sum|portfolio")
+_LOG_RETURNS = re.compile(
+    r"(?i)(?<![a-z])(?<!trade.)(log|logarithmic|continuously.compounded)[ _-]?ret"
+)
+_OF_RETURNS = re.compile(r"(?i)\breturns\b|percent|%|-99\.99")
+_SAMPLE_ROWS = 20_000
 _ROW_COUNTERS = re.compile(r"|index|#|Unnamed: \d+|__index_level_\d+__|level_0")
 
 
@@ -41,11 +52,24 @@ def read_table(table: Table, settings: Reading) -> Block:
             f"{table.origin}: there is no data. Give a column of dates and one of values, or more."
         )
     by_year = not settings.date_column and month_columns(table.headers)
-    block = _read(_months_as_rows(table, by_year) if by_year else table, settings)
+    if by_year:
+        table = months_as_rows(table, by_year)
+    elif (
+        not settings.layout
+        and not settings.strategy_column
+        and not _picks_a_column(table, settings)
+    ):
+        table = groups_as_rows(table) or table
+    block = _read(table, settings)
     if by_year:
         block.format = "month by year"
     block.findings += [Finding(kind, f"{_short(table)}: {text}") for kind, text in table.notes]
     return block
+
+
+def _picks_a_column(table: Table, settings: Reading) -> bool:
+    wanted = settings.value_column
+    return isinstance(wanted, int) or table.headers.count(str(wanted)) == 1
 
 
 def _short(table: Table) -> str:
@@ -55,29 +79,118 @@ def _short(table: Table) -> str:
 def _read(table: Table, settings: Reading) -> Block:
     when = date_column(table, settings)
     is_trades = settings.layout == "trades" or (not settings.layout and _lists_trades(table, when))
-    dates = parse_dates(table[when], table.origin, settings, spaced=not is_trades)
-    who = None if settings.layout == "wide" else strategy_column(table, settings, dates, is_trades)
-    what = value_column(table, settings, when, who, is_trades)
+    days, times = split_clock(table[when])
+    dates = parse_dates(days, table.origin, settings, spaced=not is_trades)
+    if (clock := clock_column(table, when)) is not None:
+        times = table[clock]
+    is_timed = times is not None and not is_trades
+    cells = Cells(
+        table,
+        settings,
+        when,
+        dates,
+        [],
+        instants(dates, times) if times is not None and is_timed else None,
+    )
+    who = (
+        None
+        if settings.layout == "wide"
+        else strategy_column(table, settings, cells.times, is_trades)
+    )
+    what = value_column(
+        table, settings, (when, clock, who), is_trades or who is not None, is_trades
+    )
     keep = ~_is_decoration(table, when, what, dates, settings)
     if settings.as_of:
         keep &= ~(dates > np.datetime64(settings.as_of))
-    table, dates = table.where(keep), dates[keep]
-    if what is None:
-        return _wide(Cells(table, settings, when, dates, []))
-
-    _refuse_overflow(table, when)
-    cells = Cells(table, settings, when, dates, [what])
-    lone = table.stem or table.headers[what] or "strategy"
-    names = pl.repeat(lone, len(table), eager=True) if who is None else table.text(who)
-    if is_trades:
-        return trade_list(cells, names)
-    found = net_of_costs(cells, must_say=False)
-    if who is None:
-        block = wide_block(cells, found, [lone], "single")
-    else:
-        block = long_block(cells, found, names, "long")
-    block.says_percent = "%" in table.headers[what]
+    cells = replace(cells, columns=[] if what is None else [what]).where(keep)
+    if cells.instants is not None and not _are_bars(cells, who):
+        cells = replace(cells, instants=None)
+    _refuse_overflow(cells.table, when)
+    block = _wide(cells, clock) if what is None else _one_column(cells, who, is_trades)
+    if header := labels_backtest(cells):
+        block.is_export = True
+        message = f"{quote(header)} marks some rows as backtest, which is no evidence."
+        table.notes.append(("backtest", message))
     return block
+
+
+def _one_column(cells: Cells, who: int | None, is_trades: bool) -> Block:
+    """The results of every strategy stand in one column."""
+    header = cells.table.headers[cells.columns[0]]
+    is_level = cells.settings.is_level or figure(header).kind in ("equity", "cumulative_pnl")
+    if not (is_trades or is_level or figure(header).kind == "return"):
+        note_transfers(cells.table, moves := transfer_rows(cells.table, amid_periods=True))
+        cells = cells.where(~moves)
+    table = cells.table
+    lone = table.stem or header or "strategy"
+    if who is not None or is_trades:
+        names = pl.repeat(lone, len(table), eager=True) if who is None else table.text(who)
+
+    def build(cells: Cells, found: Numbers) -> Block:
+        if who is None:
+            return wide_block(cells, found, [lone], "single")
+        return long_block(cells, found, names, "long")
+
+    if is_trades:
+        block = trade_list(cells, names)
+    else:
+        block = build(cells, results(cells, is_trades=False))
+        take_out_transfers(block, cells, build)
+    if (
+        who is not None
+        and len({f.kind for f in map(figure, block.names[:20]) if f.is_a(*RESULTS)}) > 1
+    ):
+        raise InputError(
+            f"{table.origin}: {quote(table.headers[who])} names figures of one strategy, such as "
+            f"{listing([quote(name) for name in block.names])}. Keep the rows of its return or P&L."
+        )
+    _heed_headers(block, table, [header] * len(block.names) or [header])
+    return block
+
+
+def _are_bars(cells: Cells, who: int | None) -> bool:
+    """Whether a day's rows are parts of it. They might also be copies, or a list of trades,
+    whose days without a row would be flat and not missing."""
+    head, table = slice(_SAMPLE_ROWS), cells.table
+    rows = pl.DataFrame({"day": cells.dates[head], "at": cells.times[head]})
+    rows = rows.with_columns(name=0 if who is None else table[who][head]).drop_nulls("day").unique()
+    per_day = len(rows) / max(rows.n_unique(["name", "day"]), 1)
+    kinds = [figure(table.headers[column]).kind for column in cells.columns]
+    if cells.settings.is_level or kinds in (["equity"], ["cumulative_pnl"]):
+        return per_day > 1 or len(table) > _SAMPLE_ROWS
+    if per_day < 1.5:
+        return False
+    gaps = rows.sort("at").select(pl.col("at").diff().over("name", "day")).to_series().drop_nulls()
+    days = np.unique(rows["day"].to_numpy())
+    is_regular = 2 * (gaps == gaps.mode().min()).sum() > len(gaps) > 2
+    return bool(is_regular or len(days) > 0.94 * np.busday_count(days[0], days[-1] + 1) > 3)
+
+
+def _heed_headers(block: Block, table: Table, headers: list[str]) -> None:
+    """Pass on what the headers, or failing them the title, say of the unit."""
+    found = {
+        h: figure(h) if MAY_STATE_A_UNIT.search(h) or len(headers) == 1 else Figure()
+        for h in set(headers)
+    }
+    kinds = {f.kind if not f.subject or f.kind != "equity" else "" for f in found.values()}
+    block.says = kinds.pop() if len(kinds) == 1 else ""
+    block.says_percent = all(
+        f.denomination.name == "percent" and (f.kind or h.endswith("(%)")) for h, f in found.items()
+    )
+    if any(f.is_log for f in found.values()):
+        block.logs = np.array([found[header].is_log for header in headers[: len(block.names)]])
+    elif (
+        block.says in ("", "value", "return")
+        and not block.settings.unit
+        and _LOG_RETURNS.search(f"{table.title} {table.stem}")
+    ):
+        raise InputError(
+            f"{table.origin}: its name or its title speaks of log returns, and its headers do not. "
+            "Set `unit` to log_return."
+        )
+    if block.says in ("", "value") and _OF_RETURNS.search(table.title):
+        block.says = "return"
 
 
 def _lists_trades(table: Table, when: int) -> bool:
@@ -137,13 +250,13 @@ def _refuse_overflow(table: Table, when: int) -> None:
             )
 
 
-def _wide(cells: Cells) -> Block:
+def _wide(cells: Cells, clock: int | None) -> Block:
     table, faults = cells.table, Faults()
-    _refuse_overflow(table, cells.date_column)
+    _refuse_other_dates(cells)
     columns = [
         column
         for column in range(len(table.headers))
-        if column != cells.date_column and _is_strategy(table, column, faults)
+        if column not in (cells.date_column, clock) and _is_strategy(table, column, faults)
     ]
     check_size(table.origin, len(table), len(columns), len(table) * len(columns))
     if not columns:
@@ -159,10 +272,25 @@ def _wide(cells: Cells) -> Block:
     ]
     with faults.gather():
         cells = replace(cells, columns=columns)
-        block = wide_block(cells, cells.numbers(), names, "wide")
+        block = wide_block(cells, denominated(cells), names, "wide")
     faults.stop()
-    block.says_percent = all(name.endswith("(%)") for name in names)
+    _heed_headers(block, table, names)
     return _without_total(block, table)
+
+
+def _refuse_other_dates(cells: Cells) -> None:
+    """Records that were pasted side by side each have their own dates."""
+    table, first = cells.table, cells.date_column
+    again = re.compile(rf"{re.escape(table.headers[first])}([ ._]?\d+|_duplicated_\d+)?")
+    for column, header in enumerate(table.headers[first + 1 : -1], first + 1):
+        if header and again.fullmatch(header) and holds_dates(table[column]):
+            own = parse_dates(table[column], table.origin, cells.settings)
+            if (odd := ~np.isnat(own) & (own != cells.dates)).any():
+                raise InputError(
+                    f"{table.origin}, row {table.rows[odd.argmax()]}: the dates in columns "
+                    f"{first + 1} and {column + 1} differ. Line the records up on one column of "
+                    "dates, or save each in a file of its own."
+                )
 
 
 def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
@@ -199,28 +327,3 @@ def _without_total(block: Block, table: Table) -> Block:
                 )
                 return block.take(np.delete(np.arange(len(block.names)), column))
     return block
-
-
-def _months_as_rows(table: Table, months: dict[int, int]) -> Table:
-    """A month-by-year table as a long one."""
-    others = [column for column in range(len(table.headers)) if column not in months]
-    years = {c: table.text(c).str.contains(r"^(19|20)\d\d\*?$").sum() for c in others}
-    if not any(years.values()):
-        names = listing([quote(table.headers[column]) for column in months])
-        raise InputError(f"{table.origin}: {names} are months, but no column holds years. Add one.")
-    year = table.text(max(years, key=years.__getitem__)).str.strip_suffix("*")
-    who = table.find(words.STRATEGIES + words.OTHER_NAMES)
-    parts = [
-        pl.DataFrame(
-            {
-                "c0": year + f"-{month:02}",
-                "c1": as_text(table[column]),
-                **({} if who is None else {"c2": table.text(who).forward_fill()}),
-            }
-        )
-        for column, month in months.items()
-    ]
-    headers = ["date", "value", "strategy"][: parts[0].width]
-    return replace(
-        table, headers=headers, frame=pl.concat(parts), rows=np.tile(table.rows, len(parts))
-    )

@@ -8,8 +8,8 @@ import numpy as np
 
 from edgesieve.arrays import Bools, Dates
 from edgesieve.ingest.block import Block
+from edgesieve.ingest.normalise.inference import looks_cumulative
 from edgesieve.ingest.normalise.profile import MIN_OBSERVATIONS, Profile, by_column
-from edgesieve.ingest.normalise.units import looks_cumulative
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import Finding, Universe, is_stale
 
@@ -23,6 +23,7 @@ _ORDER = (
         "cumulative",
         "mixed_currency",
         "padded",
+        "empty",
         "stale",
     ),
     *(
@@ -80,7 +81,10 @@ def about_files(blocks: Sequence[Block]) -> Iterator[Finding]:
             currencies[currency] += block.names
     if len(currencies) > 1:
         groups = [f"{code} ({listing(sorted(currencies[code]), 2)})" for code in sorted(currencies)]
-        message = f"P&L is in {listing(groups)}, and sizes treat them as one currency."
+        message = (
+            f"P&L is in {listing(groups)}, which cannot be added up. Give the files of all but one "
+            "currency an `exchange_rate` under `files`, or run them apart."
+        )
         yield Finding("mixed_currency", message)
 
 

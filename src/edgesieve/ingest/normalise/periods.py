@@ -20,8 +20,15 @@ def weekdays(dates: Dates) -> Ints:
     return (dates.astype(np.int64) + 3) % 7
 
 
+def _starts(dates: Dates) -> Ints:
+    """The first row of each date, of dates in order."""
+    days = dates.view(np.int64)
+    return np.flatnonzero(np.concatenate([[True], days[1:] != days[:-1]])[: len(days)])
+
+
 def periods_per_year(dates: Dates) -> int:
     """0 if the dates are uneven. A record that changes frequency has the coarser one."""
+    dates = dates[_starts(dates)]
     gaps = np.diff(dates.astype(np.int64))
     if not len(gaps):
         return 0
@@ -51,10 +58,12 @@ def split_by_frequency(block: Block) -> list[Block]:
     uneven = usable & (found == 0)
     stated = PER_YEAR.get(block.settings.frequency or "")
     if not stated and 2 * uneven.sum() > usable.sum():
+        remedy = "If a day without a row was flat, set `layout` to trades; if it is missing, set"
+        if block.settings.is_level or (block.format == "wide" and len(block.names) > 1):
+            remedy = "Add the rows of any flat days or, if the others are missing, set"
         raise InputError(
             f"{block.origin}: the dates of {quote(block.names[uneven.argmax()])} are not daily, "
-            "weekly or monthly. If a day without a row was flat, set `layout` to trades; if it is "
-            "missing, set `frequency`."
+            f"weekly or monthly. {remedy} `frequency`."
         )
     found[found == 0] = stated or found[usable].max(initial=0) or found.max()
     return split(block, found)
@@ -86,7 +95,8 @@ def period_starts(dates: Dates, per_year: int) -> Dates:
 
 def merge_rows(periods: Dates, values: Floats, *, compound: bool) -> tuple[Dates, Floats]:
     """One row for each period, of rows in order. A period with no observation stays NaN."""
-    distinct, starts = np.unique(periods, return_index=True)
+    starts = _starts(periods)
+    distinct = periods[starts]
     if len(distinct) == len(periods):
         return periods, values
     merged = np.empty((len(distinct), values.shape[1]), order="F")

@@ -1,19 +1,19 @@
 """From the file's unit to decimal returns or money P&L."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from edgesieve.arrays import Bools, Floats
+from edgesieve.arrays import Bools
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import MOST_LINES, Faults, quote
-from edgesieve.ingest.normalise.profile import Profile, by_column
+from edgesieve.ingest.faults import MOST_LINES, Faults
+from edgesieve.ingest.normalise.inference import infer_unit, refuse_contradiction
+from edgesieve.ingest.normalise.periods import merge_rows
 from edgesieve.text import count, listing, printable
 from edgesieve.universe import Finding
 
-# By periods a year: a record is not plausible as decimal returns if most of its moves are larger
-# than this, which is about 150% to 200% of annual volatility.
-_LARGEST_TYPICAL = {252: 0.08, 52: 0.14, 12: 0.25, 4: 0.4, 1: 0.6, 0: 0.25}
-_FOR_A_WHOLE_FILE = 0.6  # of that, for the moves of all its records together
+_LARGEST_LOG = 3  # a twentyfold rise in one period
 _MISSING_CODES = (-99.99, -999.0)
 
 
@@ -30,70 +30,81 @@ def convert(block: Block, columns: Bools) -> None:
     """Settle the block's unit by these columns, and convert it."""
     block.unit = block.unit or block.settings.unit
     signed = np.zeros(len(block.names), bool) if block.signed is None else block.signed
-    if signed.any() and block.unit not in (None, "return", "percent"):
+    if signed.any() and block.unit not in (None, "return", "percent", "log_return"):
         raise InputError(
-            f"{block.origin}: the values have a % sign, but `unit` is {block.unit}. "
-            "Remove the signs, or change `unit`."
+            f"{block.origin}: the values have a % sign or are in basis points, but `unit` is "
+            f"{block.unit}. Set `unit` to percent for this file."
         )
+    if block.says == "cumulative_return":
+        _require_an_index(block)
     if block.unit in (None, "return", "percent") and block.trades is None:
         _drop_missing_codes(block)
     if block.unit is None:
-        _infer(block, columns & ~signed)
+        infer_unit(block, columns & ~signed)
+    else:
+        refuse_contradiction(block)
     if block.unit in ("equity", "cumulative_pnl"):
         _from_levels(block)
     elif block.unit == "percent" or signed.any():
         block.values /= np.where(signed | (block.unit == "percent"), 100, 1)
         block.update(block.dates, block.values)
-        block.unit = "percent" if signed.all() else block.unit
+        block.unit = "percent" if signed.all() and block.unit != "log_return" else block.unit
+    _from_logs(block)
+    _require_one_currency(block)
+    if (block.dates[1:] == block.dates[:-1]).any():
+        block.update(*merge_rows(block.dates, block.values, compound=block.compounds))
 
 
-def looks_cumulative(profile: Profile) -> Bools:
-    """Whether each value nearly repeats the one before, as no returns but a cash rate's do."""
-    steps = 2 * (profile.sums[1] - profile.sums[2])  # the sum of squared changes, and of the ends
-    columns = np.arange(len(steps))
-    for rows in (profile.first, profile.last):
-        steps -= profile.values[rows, columns] ** 2
-    smooth: Bools = (profile.count >= 24) & (steps < 0.2 * profile.count * profile.variance)
-    return smooth & profile.varies
+def _from_logs(block: Block) -> None:
+    logs = np.ones(len(block.names), bool) if block.unit == "log_return" else block.logs
+    if logs is not None and block.unit in (None, "return", "percent", "log_return"):
+        if (block.profile().high[logs] > _LARGEST_LOG).any():
+            raise InputError(
+                f"{block.origin}: the values are too large for decimal log returns. If they are "
+                "in percent, head them so, as in `log_return (%)`, and set `unit` to percent."
+            )
+        block.values[:, logs] = np.expm1(block.values[:, logs])
+        block.update(block.dates, block.values)
+        block.unit = "log_return" if logs.all() and block.unit != "percent" else block.unit
 
 
-def _infer(block: Block, columns: Bools) -> None:
-    if not columns.any():
-        return
-    profile, per_year = block.profile(), min(block.per_year, 252)
-    limit = _LARGEST_TYPICAL[0 if block.trades is not None or len(block.dates) < 12 else per_year]
+def _require_an_index(block: Block) -> None:
+    """A running return may be compounded or added up, and a decimal or in percent."""
+    profile = block.profile()
+    starts = profile.values[profile.first, np.arange(len(block.names))]
+    is_index = (np.abs(starts - 1) < 0.2) | (np.abs(starts - 100) < 20) | np.isnan(starts)
+    if (
+        block.says_percent
+        or block.signed is not None
+        or not is_index.all()
+        or (profile.low <= 0).any()
+    ):
+        raise InputError(
+            f"{block.origin}: the values are returns to date, and not each period's. Give each "
+            "period's return, or an index that starts at 1 with `unit` equity."
+        )
+    block.says = "equity"
 
-    def tally(chunk: Floats) -> tuple[Floats, ...]:
-        size = np.abs(chunk)
-        return tuple((size > bar).sum(0) for bar in (0, _FOR_A_WHOLE_FILE * limit, limit))
 
-    large = np.zeros_like(columns)
-    if (profile.peak[columns] > _FOR_A_WHOLE_FILE * limit).any():
-        moves, biggish, big = by_column(block.values, tally)
-        whole_file = 2 * biggish[columns].sum() > moves[columns].sum()
-        large = columns & ((2 * big > moves) | (whole_file & (2 * biggish > moves)))
-    cash = (profile.low > -0.01 / max(per_year, 1)) & (profile.high * max(per_year, 1) < 0.25)
-    levels = columns & ((looks_cumulative(profile) & ~cash) | (large & (profile.low > 0)))
-    if block.trades is not None:
-        levels[:] = False
-    if not (large.any() or levels.any() or block.currencies):
-        block.unit = "return"
-        return
-    column = int(np.argmax(levels if levels.any() else large if large.any() else columns))
-    if levels.any():
-        looks, remedy = "levels", "equity or cumulative_pnl"
-    elif block.currencies or np.sqrt(profile.variance[column]) > 50:
-        looks, remedy = "money", "pnl"
-    elif block.says_percent:
-        block.unit = "percent"
-        return
-    else:
-        looks, remedy = "percent or money", "percent or pnl"
-    raise InputError(
-        f"{block.origin}: the values of {quote(block.names[column])}, from "
-        f"{profile.low[column]:,.6g} to {profile.high[column]:,.6g}, look like {looks}, not like "
-        f"decimal returns. Set `unit` to {remedy}, or to return if that is what they are."
-    )
+def _require_one_currency(block: Block) -> None:
+    if len(block.currencies) > 1 and not block.compounds:
+        raise InputError(
+            f"{block.origin}: the amounts are in {listing(sorted(block.currencies), 6)}, which "
+            "cannot be added up. Convert them to one currency, and label them so."
+        )
+
+
+def exchange(blocks: list[Block]) -> None:
+    """Convert the money of the files that have an `exchange_rate`, which suits one currency."""
+    by_rate = defaultdict(list)
+    for block in blocks:
+        if not block.compounds and block.settings.exchange_rate:
+            by_rate[block.settings.exchange_rate].append(block)
+    for rate, alike in by_rate.items():
+        is_one = len(frozenset().union(*(block.currencies for block in alike))) < 2
+        for block in alike:
+            block.update(block.dates, block.values * rate)
+            block.currencies = frozenset() if is_one else block.currencies
 
 
 def _drop_missing_codes(block: Block) -> None:
@@ -130,10 +141,14 @@ def _from_levels(block: Block) -> None:
             record[rows[1:]] = levels[1:] / levels[:-1] - 1
         elif len(faults) <= MOST_LINES:
             row = np.argmax(levels <= 0)
+            remedy = "Leave the cell blank if there was no value"
+            if levels.min() < 0:
+                remedy = "Set `unit` to cumulative_pnl"
+            elif row == 0 and levels[levels > 0][0] < 0.5 * np.median(levels):
+                remedy += " or, for a running total of profit, set `unit` to cumulative_pnl"
             faults.append(
                 f"{block.origin}, {printable(name)}, {block.dates[rows[row]]}: equity is "
-                f"{levels[row]:g}, from which no return follows. Leave the cell blank if there "
-                "was no value, or set `unit` to cumulative_pnl."
+                f"{levels[row]:g}, from which no return follows. {remedy}."
             )
     faults.stop()
     block.update(block.dates, block.values)

@@ -12,10 +12,12 @@ import polars as pl
 from edgesieve.arrays import Dates
 from edgesieve.errors import InputError
 from edgesieve.ingest.faults import quote
-from edgesieve.ingest.parsing.numbers import as_text
+from edgesieve.ingest.parsing.clock import TIME, split_clock
 from edgesieve.settings.reading import Format
 
 FIRST_YEAR, LAST_YEAR = 1800, 2199
+_FIRST_DAY = (date(FIRST_YEAR, 1, 1) - date(1970, 1, 1)).days
+_LAST_DAY = (date(LAST_YEAR, 12, 31) - date(1970, 1, 1)).days
 _MONTH_NAMES = (
     "january januar janvier janv enero gennaio janeiro januari janner",
     "february februar fevrier fevr febrero febbraio fevereiro februari",
@@ -37,8 +39,7 @@ _MONTHS = {
     for spelling in (name, name[:3])
     if spelling != "jui"
 }
-_TIME = r"(?:T|,? +|_)(?:[AaPp][Mm] |[上下]午 ?|[가-힣]+ )?\d{1,2}:\d\d.*$"
-_CLOCK = re.compile(rf"{_TIME}|(?<=[./-]\d{{4}}) \d\d?\.\d\d(?:\.\d\d)?$")  # or as in Finland
+_CLOCK = re.compile(rf"{TIME}|(?<=[./-]\d{{4}}) \d\d?\.\d\d(?:\.\d\d)?$")  # or as in Finland
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
 _TOKENS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d_]+)")
 _SHAPE = re.compile(r"\w[\w ,./'-]{3,39}")
@@ -121,29 +122,15 @@ def _date(year: str, month: str | int, day: str | None = None) -> date | None:
 
 def parse_dates(cells: pl.Series, origin: str, given: Format, *, spaced: bool = False) -> Dates:
     """The dates, NaT where there is none. `spaced` dates are expected at even intervals."""
-    cells = cells.alias("cell")
-    if isinstance(cells.dtype, pl.Datetime):
-        cells = cells.dt.date()
-    if cells.dtype != pl.Date:
-        cells = _from_text(as_text(cells), origin, given, spaced)
-    days = cells.to_numpy().astype("datetime64[D]")
-    outside = (days < np.datetime64(str(FIRST_YEAR))) | (days >= np.datetime64(str(LAST_YEAR + 1)))
-    days[outside] = np.datetime64("NaT")
-    return days
-
-
-def _from_text(cells: pl.Series, origin: str, given: Format, spaced: bool) -> pl.Series:
-    """Each distinct text is read once."""
-    distinct = cells.drop_nulls().unique()
-    text = distinct.str.replace(_TIME, "")
-    if text.str.contains(r"^\d{4}-\d\d-\d\d$").all():
-        days = text.str.to_date("%Y-%m-%d", strict=False)
-    else:
-        texts = text.to_list()
-        spellings = sorted(set(texts))
-        found = dict(zip(spellings, _in_one_order(spellings, origin, given, spaced), strict=True))
-        days = pl.Series([found[spelling] for spelling in texts], dtype=pl.Date)
-    return days.gather(cells.cast(pl.Enum(distinct)).to_physical())
+    cells, _ = split_clock(cells)
+    if cells.dtype != pl.Date:  # each distinct text is read once
+        spellings = cells.drop_nulls().unique().sort()
+        found = pl.Series(_in_one_order(spellings.to_list(), origin, given, spaced), dtype=pl.Date)
+        cells = found.gather(cells.cast(pl.Enum(spellings)).to_physical())
+    days = cells.to_physical().fill_null(_FIRST_DAY - 1).to_numpy().astype(np.int64)
+    if len(days) and not _FIRST_DAY <= days.min() <= days.max() <= _LAST_DAY:
+        days[(days < _FIRST_DAY) | (days > _LAST_DAY)] = np.datetime64("NaT").astype(np.int64)
+    return days.view("datetime64[D]")
 
 
 def _in_one_order(

@@ -41,7 +41,6 @@ TRADE_MARKS = (
     *EXIT_DATES,
     *_words("entry_price exit_price trade_id trade_number trade_no ticket deal"),
 )
-TRANSFERS = _words("balance deposit withdrawal withdraw credit transfer")
 DATES = EXIT_DATES + _words(
     "date dates datetime date_time trade_date trading_day timestamp period_end month_end "
     "week_ending as_of day datum fecha data дата 日期 日付 time period month week dt ds eom "
@@ -49,25 +48,39 @@ DATES = EXIT_DATES + _words(
 )
 STRATEGIES = _words("strategy strategy_name strategy_id strategie estrategia system name")
 OTHER_NAMES = _words("algo model fund factor signal portfolio variable series id ticker symbol")
-RETURNS = _words(
-    "net_return return returns ret daily_return daily_returns weekly_return monthly_return "
-    "return_pct return_percent pct_return percent rendite performance"
-)
-PNL = _words(
-    "net_pnl pnl_net net_profit pnl profit daily_pnl realized_pnl realised_pnl pl gross_pnl "
-    "gross_profit"
-)
-CUMULATIVE = _words("cumulative_pnl cum_pnl cumulative_profit cum_profit cum_net_profit total_pnl")
-LEVELS = _words("equity nav equity_curve portfolio_value account_value balance adj_close close")
-ANY_VALUE = _words("value values result 0")
+CLOCKS = _words("time time_of_day hour uhrzeit zeit")
 QUANTITIES = _words("quantity qty contracts size lots shares volume")
-COSTS = _words("commission commissions comm fee fees cost costs slippage")
+MARKETS = _words("symbol instrument pair market ticker")
+TYPES = _words("type action transaction_type transaction activity event kind category entry_type")
+REMARKS = _words("comment comments description note notes memo symbol item")
+OUTCOMES = _words("result outcome win_loss w_l status type debit_credit")
+UNIT_COLUMNS = _words(
+    "pnl_currency profit_currency pnl_ccy pnl_unit unit units currency ccy currency_code "
+    "currency_primary curr cur währung waehrung devise moneda divisa valuta quote_currency "
+    "account_currency"
+)
+MEASURE_COLUMNS = _words("metric measure field item type basis frequency freq scenario run account")
+SAMPLE_FLAGS = _words(
+    "is_backtest backtest in_sample is_in_sample out_of_sample oos is_oos live is_live simulated"
+)
+SAMPLE_COLUMNS = SAMPLE_FLAGS + _words(
+    "sample phase period stage mode source segment split type status set regime track_record"
+)
+BACKTEST = r"^(?:back.?test\w*|in.?sample|is|hypothetical|pro.?forma|simulated|train(?:ing)?)$"
+# Columns of words that are not the strategies' names.
+NO_NAMES = (*UNIT_COLUMNS, *SAMPLE_COLUMNS, *OUTCOMES, "side", "direction", "position", "action")
 # Columns that stand beside one strategy's values, and are no strategies themselves.
 SIDE_COLUMNS = (
     *QUANTITIES,
-    *COSTS,
+    *SAMPLE_FLAGS,
     *_words("open high low price drawdown drawdown_pct position exposure trades cash turnover"),
-    *_words("cumulative_return cum_return currency"),
+    *UNIT_COLUMNS,
+    *_words("dividend dividends stock_splits"),
+)
+# These may be in a strategy's name too, but not beside a column called `pnl`.
+STATISTIC = re.compile(
+    r"(?:^|_)(?:dd|drawdown|wins?|losses|trades|sharpe|leverage|exposure|turnover|margin|capital|"
+    r"cash|positions?|count|fees?|commissions?|start(?:ing)?|peak|aum|ytd|mtd)(?:_|$)"
 )
 TOTALS = re.compile(
     r"(?i)\W*(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|итого|"
