@@ -37,7 +37,7 @@ class Holding(Document):
     mix: float
     volatility: float | None
     expected_sharpe: float | None
-    bad_drawdown: float | None  # negative; passed one year in twenty
+    bad_drawdown: float | None  # its cut level, under format 1's name; negative
 
 
 class ForecastSummary(Document):

@@ -6,7 +6,10 @@ from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
 from edgesieve.runs.changes import VERBS, Changes, compare
-from edgesieve.runs.folder import DAMAGE, find_run
+from edgesieve.runs.folder import DAMAGE, HISTORY, find_run, list_runs
+from edgesieve.runs.files import read_json
+from edgesieve.runs.since import result, results
+from edgesieve.runs import snapshot
 from edgesieve.settings.operation import Operation
 from edgesieve.text import percent, printable
 
@@ -27,15 +30,26 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{out}: run {new.id} has no earlier run to compare with. Name two runs.")
     old = find_run(out, name)
     try:
-        changes = compare(old, new)
+        universe = snapshot.load(new)[0]
+        changes = compare(old, new, universe)
+        alarms = [n["text"] for n in read_json(new.folder / HISTORY)["notices"] if n["tone"] == "bad"]
     except DAMAGE:
         raise InputError(
             f"Run {old.id} or {new.id} is damaged. `edgesieve verify RUN` says how."
         ) from None
-    if arguments.json:
-        print_json(changes.to_dict())
+    earlier = [each for each in list_runs(out) if each.manifest.number < new.manifest.number]
+    if not arguments.old:
+        happened = results(earlier, universe, new.as_of)
+    elif old.as_of < new.as_of and old.summary.unit == universe.unit:
+        happened = [result(old, universe, new.as_of)]
     else:
-        print(f"From run {old.id} to run {new.id}", *_paragraphs(changes), sep="\n\n")
+        happened = []
+    if arguments.json:
+        first = {"results": [each.to_dict() for each in happened], "alarms": alarms}
+        print_json(first | changes.to_dict())
+    else:
+        lines = [*(each.in_words for each in happened), *alarms, f"From run {old.id} to run {new.id}"]
+        print(*map(printable, lines), *_paragraphs(changes), sep="\n\n")
     return 0
 
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "show what was read, and what looks wrong",
     "score": "show the selection on the terminal, writing no files",
     "run": "run the Prefect flow: run folder, report and email",
+    "monitor": "check the holdings against their cut levels, and email new breaches",
     "replay": "walk the selection forward through history",
     "luck": "show the best Sharpe ratio to expect from trials without skill",
     "log": "add a trial to the trial log",

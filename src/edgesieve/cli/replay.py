@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _summary(result: Replay) -> str:
     rules = [
         [
-            RULES[name],
+            result.labels[name],
             f"{number(rule.sharpe)} +/- {number(rule.sharpe_error)}",
             number(rule.sharpe_as_weighted),
             percent(rule.max_drawdown),

@@ -11,11 +11,18 @@ from typing import Any
 from edgesieve.runs.changes import VERBS
 from edgesieve.runs.files import read_json
 from edgesieve.runs.folder import HISTORY, RESULT, Run
+from edgesieve.schemas.manifest import Holding
 from edgesieve.settings.operation import Email
-from edgesieve.text import count, number, percent, printable
+from edgesieve.text import amount, count, number, percent, printable
 
 ROWS, WARNINGS = 30, 5
-ATTACHMENTS = {"report.pdf": "application/pdf", "weights.csv": "text/csv", "trades.csv": "text/csv"}
+ATTACHMENTS = {
+    "report.pdf": "application/pdf",
+    "report.html": "text/html",  # only in place of the PDF
+    "report.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "weights.csv": "text/csv",
+    "trades.csv": "text/csv",
+}
 VERDICTS = {"strong": "strong evidence", "weak": "weak evidence", "none": "none proven"}
 NOTICE = "Hypothetical performance. Past and simulated results do not promise future ones."
 
@@ -35,8 +42,9 @@ def report(run: Run, email: Email) -> EmailMessage:
     style = "font:14px/1.45 sans-serif;color:#1b2430;max-width:760px"
     html = f'<html><body style="{style}">\n{"".join(map(_as_html, parts))}</body></html>'
     mail.add_alternative(html, subtype="html")
+    outputs = run.manifest.outputs
     for name, kind in ATTACHMENTS.items():
-        if name in run.manifest.outputs:
+        if name in outputs and not (name == "report.html" and "report.pdf" in outputs):
             main, sub = kind.split("/")
             mail.add_attachment((run.folder / name).read_bytes(), main, sub, filename=name)
     return mail
@@ -65,18 +73,22 @@ def subject(run: Run) -> str:
 def _parts(run: Run) -> list[Part]:
     summary, history = run.summary, read_json(run.folder / HISTORY)
     notices = [(notice["label"], notice["text"]) for notice in history["notices"] if notice["tone"]]
+    result = read_json(run.folder / RESULT)
+    happened = [(past["in_words"],) for key in ("result", "superseded") if (past := history.get(key))]
+    book = [(words,)] if (words := result.get("books", {}).get("in_words")) else []
     holdings = [
-        (row.strategy, percent(row.weight, 1) + _units(row.units), row.reason)
+        (row.strategy, _size(row), _cut(row, summary.unit) * ("books" in result), row.reason)
         for row in run.holdings
     ]
-    cash = [("Cash", percent(1 - summary.deployed, 1), "")] * (summary.deployed < 0.9995)
+    cash = [("Cash", percent(1 - summary.deployed, 1), "", "")] * (summary.deployed < 0.9995)
     basis = (
         f"As of {run.as_of}: {count(summary.strategies, 'strategy', 'strategies')}, "
         f"{count(summary.trials, 'trial')}."
     )
     parts = [
-        Part(summary.headline, [(summary.forecast_in_words,), (basis,)]),
-        Part("Look at this first", notices, alarming=True),
+        Part("What happened", happened),
+        Part("Needs attention", notices, alarming=True),
+        Part(summary.headline, [(summary.forecast_in_words,), *book, (basis,)]),
         Part("Portfolio", _first(holdings, ROWS) + cash),
     ]
     if changes := history["changes"]:
@@ -85,7 +97,7 @@ def _parts(run: Run) -> list[Part]:
         parts += [Part("What changed", said), Part("", _first(moves, ROWS))]
     elif not run.manifest.previous:
         parts += [Part("What changed", [("There is no earlier run to compare with.",)])]
-    warnings = [(found["message"],) for found in read_json(run.folder / RESULT)["warnings"]]
+    warnings = [(found["message"],) for found in result["warnings"] if found["kind"] != "past_cut"]
     parts += [
         Part("Warnings", _first(warnings, WARNINGS)),
         Part("", [(f"Run {run.id}. {NOTICE}",)]),
@@ -97,8 +109,17 @@ def _move(move: dict[str, Any]) -> str:
     return f"{VERBS[move['kind']]}: {percent(move['before'], 1)} to {percent(move['after'], 1)}"
 
 
-def _units(units: float | None) -> str:
-    return "" if units is None else f", {number(units, 4).rstrip('0').rstrip('.')} units"
+def _size(row: Holding) -> str:
+    if row.units is None:
+        return percent(row.weight, 1)
+    units = number(row.units, 4).rstrip("0").rstrip(".")
+    return f"{percent(row.weight, 1)}, {units} unit{'s' * (units != '1')}"
+
+
+def _cut(row: Holding, unit: str) -> str:
+    if row.bad_drawdown is None:
+        return ""
+    return f"cut at {amount(-row.bad_drawdown, unit)}{' a unit' * (unit == 'pnl')} below its peak"
 
 
 def _first(rows: Sequence[tuple[str, ...]], most: int) -> list[tuple[str, ...]]:

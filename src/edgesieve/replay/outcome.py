@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from edgesieve.arrays import Dates, Floats
 from edgesieve.audit.parameter_stability import ParameterStability
 from edgesieve.forecast.predictive import INTERVAL
+from edgesieve.replay import own_rules
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
 from edgesieve.stats.sharpe import sharpe_variance
@@ -105,12 +106,26 @@ class Replay:
             f"{number(figures['naive_sharpe'])}."
         )
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """For each of `rules`."""
+        return {name: RULES.get(name, own_rules.LABEL) for name in self.rules}
+
+    @property
+    def rules_in_words(self) -> str | None:
+        """What `min_months` and `quit_drawdown` would have earned or cost, if either is set."""
+        if not (free := self.rules.get(own_rules.WITHOUT)):
+            return None
+        ours, years = self.rules["edgesieve"], sum(step.years for step in self.steps)
+        return own_rules.in_words(ours.returns, free.returns, years, self.settings)
+
     def to_dict(self) -> dict[str, Any]:
         settings = self.settings
         document: dict[str, Any] = plain(
             {
                 "format": FORMAT,
                 "headline": self.headline,
+                "rules_in_words": self.rules_in_words,
                 "every_months": settings.replay_every,
                 "window_years": settings.replay_window,
                 "switching_cost": settings.switching_cost,

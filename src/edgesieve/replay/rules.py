@@ -16,7 +16,8 @@ ENOUGH_PRESENT = 0.75  # of a portfolio's risk, for a past period to say how vol
 
 def rule_weights(table: pl.DataFrame, positions: int, in_money: bool) -> dict[str, Floats]:
     """From a selection's strategies: shares of capital or, for money P&L, of risk."""
-    eligible, volatility = pl.col("eligible"), pl.col("volatility") / pl.col("smoothing")
+    eligible = pl.col("score").is_not_null() & ~pl.col("stale")  # rivals know no cut levels
+    volatility = pl.col("volatility") / pl.col("smoothing")
     top = pl.when(eligible).then("sharpe").rank("ordinal", descending=True) <= positions
     one_each = volatility if in_money else pl.lit(1.0)
     rivals = {

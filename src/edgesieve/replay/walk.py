@@ -17,6 +17,7 @@ from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
 from edgesieve.ingest.questions import stop
 from edgesieve.ingest.trials import count_trials
+from edgesieve.replay import own_rules
 from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book, rule_weights
 from edgesieve.result import Selection
@@ -42,23 +43,28 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
     """No decision sees data after its date, nor which strategies were later added or retired."""
     cuts = decision_dates(universe, settings)
     stop(pipeline.open_questions(universe, settings))
-    books = {rule: Book(universe, settings.switching_cost) for rule in RULES}
+    unruled, free = own_rules.without_rules(settings), None
+    compared = [*RULES, own_rules.WITHOUT] if unruled else [*RULES]
+    books = {rule: Book(universe, settings.switching_cost) for rule in compared}
     everyone = pl.DataFrame({"strategy": universe.names})
     steps: list[Step] = []
     selection, periods = None, []
     for number, (cut, end) in enumerate(pairwise([*cuts, universe.dates[-1].item()]), 1):
         logger.info("Replaying %s: decision %d of %d", cut, number, len(cuts))
-        past = universe.between(_window_start(cut, settings.replay_window), cut)
+        past = own_rules.seen(universe, _window_start(cut, settings.replay_window), cut, settings)
         future = universe.between(cut, end)
         if not len(future.dates):
             continue
         selection = _decide(universe, past, cut, selection, settings)
         if not (selection or steps):  # the record starts once there is something to decide on
             continue
-        weights = dict.fromkeys(RULES, np.zeros(len(everyone)))
+        weights = dict.fromkeys(books, np.zeros(len(everyone)))
         if selection:
             table = everyone.join(selection.strategies, "strategy", "left", maintain_order="left")
             weights = rule_weights(table, settings.max_positions, universe.unit == "pnl")
+        if unruled and (free := _decide(universe, past, cut, free, unruled)):
+            table = everyone.join(free.strategies, "strategy", "left", maintain_order="left")
+            weights[own_rules.WITHOUT] = table["weight"].fill_null(0.0).to_numpy()
         before, after = _beyond_benchmarks(past, future)
         for rule, book in books.items():
             book.hold(weights[rule], before, after)
@@ -145,7 +151,7 @@ def _decide(
         names=tuple(roster["strategy"]),
         values=values,
         roster=roster,
-        backtest=None,
+        backtest=None if past.backtest is None else past.backtest[:, known],
         findings=(),
     )
     settings = settings.model_copy(update={"as_of": cut})

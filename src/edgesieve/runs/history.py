@@ -14,8 +14,11 @@ from edgesieve.result import plain
 from edgesieve.runs.changes import Changes, compare
 from edgesieve.runs.folder import DAMAGE, Run
 from edgesieve.runs.load import Loaded
-from edgesieve.runs.realised import Breach, RealisedPerformance, breaches, realised_performance
-from edgesieve.text import count, listing, number, percent
+from edgesieve.runs.advice import in_force
+from edgesieve.runs.alarms import Drawdown, drawdowns
+from edgesieve.runs.realised import RealisedPerformance, realised_performance
+from edgesieve.runs.since import Result, results
+from edgesieve.text import amount, count, listing
 from edgesieve.universe import is_stale
 
 logger = logging.getLogger(__name__)
@@ -38,10 +41,16 @@ class Notice:
 class History:
     notices: list[Notice]  # the gravest first
     changes: Changes | None
-    breaches: list[Breach]
+    breaches: list[Drawdown]
     outcomes: list[RealisedPerformance]  # the newest first
     dates: list[date]
     scores: dict[str, list[float | None]]  # of the holdings and the leavers, at those dates
+    result: Result | None = None  # of the last advice
+    superseded: Result | None = None  # of advice that it replaced
+
+    @property
+    def results_in_words(self) -> list[str]:
+        return [each.in_words for each in (self.result, self.superseded) if each]
 
     @property
     def for_page_one(self) -> list[Notice]:
@@ -59,7 +68,8 @@ class History:
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `history.json` holds."""
-        return dict(plain(self)) | {"changes": self.changes and self.changes.to_dict()}
+        parts = {"changes": self.changes, "result": self.result, "superseded": self.superseded}
+        return dict(plain(self)) | {name: part and part.to_dict() for name, part in parts.items()}
 
 
 def look_back(loaded: Loaded, run: Run) -> History:
@@ -72,11 +82,11 @@ def look_back(loaded: Loaded, run: Run) -> History:
             text = f"Run {previous.id} is damaged, so this one could not be compared with it."
             notices.append(Notice("History", text, "warn"))
     past = _one_for_each_date([earlier for earlier in loaded.earlier if earlier.as_of < run.as_of])
-    fallen = breaches(past, universe, run.as_of)
-    past = _thinned(past)
-    outcomes = [
-        found for old in past[::-1] if (found := realised_performance(old, universe, run.as_of))
-    ]
+    past, judged = _thinned(past), loaded.inputs.judged
+    outcomes = [realised_performance(old, universe, judged, run.as_of) for old in past[::-1]]
+    advice = [*in_force(loaded.earlier, run.as_of), run]
+    fallen = [d for d in drawdowns(advice, universe, loaded.settings.quit_drawdown) if d.crossed]
+    happened = iter(results(loaded.earlier, universe, run.as_of))
     names = [row.strategy for row in run.summary.mix]
     leavers = [move.strategy for move in changes.moves if move.kind == "out"] if changes else []
     names = list(dict.fromkeys([*names[: TRAILS - len(leavers[:2])], *leavers]))[:TRAILS]
@@ -84,9 +94,11 @@ def look_back(loaded: Loaded, run: Run) -> History:
         notices=[*_alarms(run, fallen, changes), *notices, *_about_data(loaded, run, changes)],
         changes=changes,
         breaches=fallen,
-        outcomes=outcomes,
+        outcomes=[outcome for outcome in outcomes if outcome],
         dates=[each.as_of for each in (*past, run)],
         scores=_scores([*past, run], names),
+        result=next(happened, None),
+        superseded=next(happened, None),
     )
 
 
@@ -120,13 +132,22 @@ def _scores(runs: Sequence[Run], names: list[str]) -> dict[str, list[float | Non
     return {name: [scores.get(name) for scores in found] for name in names}
 
 
-def _alarms(run: Run, fallen: list[Breach], changes: Changes | None) -> Iterator[Notice]:
+def _alarms(run: Run, fallen: list[Drawdown], changes: Changes | None) -> Iterator[Notice]:
     if fallen:
-        shown = percent if run.summary.unit == "return" else lambda money: number(money, 0)
-        falls = [f"{b.strategy} ({shown(-b.fall)} against {shown(-b.limit)})" for b in fallen]
-        text = f"Past the forecast drawdown: {listing(falls)}."
-        if {breach.strategy for breach in fallen} & {row.strategy for row in run.holdings}:
-            text += " The weights do not act on this: ban it in the roster and run again."
+        unit = run.summary.unit
+        falls = [
+            f"{each.strategy} (fell {amount(-each.fall, unit)}{' a unit' * (unit == 'pnl')}, "
+            f"against {amount(-each.limit, unit)})"
+            for each in fallen
+        ]
+        held = {row.strategy for row in run.holdings}
+        kept = [each.strategy for each in fallen if each.strategy in held]
+        text = f"Past the cut level: {listing(falls)}. "
+        if kept:
+            some = listing(kept) if len(kept) < len(fallen) else "them" if kept[1:] else "it"
+            text += f"The advice still holds {some}: to close, set `ban` in the roster and run again."
+        else:
+            text += f"The advice holds none of {'them' if fallen[1:] else 'it'}."
         yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")
     if changes and changes.restatements_in_words:
         yield Notice("Rewritten", changes.restatements_in_words, "warn", "past returns rewritten")

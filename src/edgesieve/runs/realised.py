@@ -9,14 +9,14 @@ from typing import Literal
 import numpy as np
 
 from edgesieve.arrays import Floats
+from edgesieve.runs.advice import records
 from edgesieve.runs.folder import Run
+from edgesieve.runs.since import Z_80, result
 from edgesieve.schemas.manifest import Holding
 from edgesieve.stats.performance import drawdown, equity_curve
 from edgesieve.universe import Universe
 
 MIN_PERIODS_FOR_SHARPE = 6
-Z_80 = 1.2816  # half the width of a normal 80% interval, in deviations
-YEAR = timedelta(days=365.25)
 
 
 @dataclass(frozen=True)
@@ -45,37 +45,28 @@ class RealisedPerformance:
         return "above" if self.sharpe > self.high else "within"
 
 
-@dataclass(frozen=True)
-class Breach:
-    """A holding that fell further than its forecast allowed. Falls are negative."""
+def realised_performance(
+    run: Run, universe: Universe, judged: Universe, until: date
+) -> RealisedPerformance | None:
+    """None if the run made no forecast, or nothing has happened since.
 
-    strategy: str
-    since: date
-    fall: float  # a share, or money for one unit
-    limit: float
-
-
-def realised_performance(run: Run, universe: Universe, until: date) -> RealisedPerformance | None:
-    """None if the run made no forecast, or nothing has happened since."""
-    summary, later = run.summary, universe.between(run.as_of, until)
+    The gain is of the records as held, and the Sharpe ratio, like the forecast, of `judged`.
+    """
+    summary, later = run.summary, judged.between(run.as_of, until)
     mix, forecast = summary.mix, summary.forecast
     expected, low, high, naive = forecast.sharpe, forecast.low, forecast.high, forecast.naive_sharpe
     if expected is None or low is None or high is None or naive is None:
         return None
     if summary.unit != universe.unit or not len(later.dates):
         return None
-    values = _columns(later, [row.strategy for row in mix])
+    values = records(later, [row.strategy for row in mix])
     missing, flat = np.isnan(values).all(0), np.isnan(values).all(1)
     values = np.nan_to_num(values[~flat])
-    shares, weights, units, volatility = np.array(
-        [(row.mix, row.weight, row.units or 0.0, row.volatility or 0.0) for row in mix]
-    ).T
-    gain = None
+    shares, volatility = np.array([(row.mix, row.volatility or 0.0) for row in mix]).T
     if universe.unit == "pnl":
         shares = np.divide(shares, volatility, out=0 * shares, where=volatility > 0)
-        gain = float((values @ units).sum()) if units.any() else None
-    elif len(values):
-        gain = float(equity_curve(values @ weights)[-1] - 1)
+    held = result(run, universe, until)
+    unsized = held.notional or (universe.unit == "pnl" and not run.holdings)
     series, sharpe = values @ shares, None
     if len(series) >= MIN_PERIODS_FOR_SHARPE and series.std() > 0:
         sharpe = float(series.mean() / series.std(ddof=1) * math.sqrt(universe.periods_per_year))
@@ -86,7 +77,7 @@ def realised_performance(run: Run, universe: Universe, until: date) -> RealisedP
         verdict=summary.verdict,
         deployed=summary.deployed,
         periods=len(series),
-        gain=gain,
+        gain=None if unsized else held.gain,
         forecast=expected,
         naive=naive,
         sharpe=sharpe,
@@ -94,40 +85,3 @@ def realised_performance(run: Run, universe: Universe, until: date) -> RealisedP
         high=expected + math.hypot(high - expected, luck),
         missing=int(missing.sum()),
     )
-
-
-def breaches(past: Sequence[Run], universe: Universe, until: date) -> list[Breach]:
-    """Among the holdings of the last of these runs, which are in order of their dates.
-
-    A forecast covers a year. So each holding answers to the oldest forecast of the past year
-    since which it has been held without a break, and a newer, gloomier one does not excuse it.
-    """
-    found = []
-    for name in _held(past[-1]) if past else ():
-        anchor = past[-1]
-        for run in reversed(past[:-1]):
-            if name not in _held(run) or until - run.as_of > YEAR:
-                break
-            anchor = run
-        limit, later = _held(anchor)[name].bad_drawdown, universe.between(anchor.as_of, until)
-        if limit is None or anchor.summary.unit != universe.unit or not len(later.dates):
-            continue
-        compound, stretch = universe.unit == "return", max(1, (until - anchor.as_of) / YEAR) ** 0.5
-        limit = (1 + limit) ** stretch - 1 if compound else limit * stretch
-        fall = float(drawdown(_columns(later, [name])[:, 0], compound=compound).min())
-        if fall < limit:
-            found.append(Breach(name, anchor.as_of, fall, limit))
-    return sorted(found, key=lambda breach: breach.limit / breach.fall)
-
-
-def _held(run: Run) -> dict[str, Holding]:
-    return {row.strategy: row for row in run.holdings}
-
-
-def _columns(universe: Universe, names: Sequence[str]) -> Floats:
-    """All NaN for a strategy that is gone."""
-    values = np.full((len(universe.dates), len(names)), np.nan)
-    for column, name in enumerate(names):
-        if name in universe.names:
-            values[:, column] = universe.values[:, universe.names.index(name)]
-    return values

@@ -80,18 +80,8 @@ def summarise(selection: Selection, result: dict[str, Any]) -> Summary:
         "forecast_in_words": selection.forecast_in_words,
         "warnings": len(selection.warnings),
         "mix": [
-            plain(row) | {"bad_drawdown": _bad_drawdown(row, selection)}
+            plain(row) | {"bad_drawdown": row["cut_level"]}
             for row in in_mix.iter_rows(named=True)
         ],
     }
     return Summary.model_validate(result | own)
-
-
-def _bad_drawdown(row: dict[str, Any], selection: Selection) -> float | None:
-    """The fall that the strategy should exceed one year in twenty, fixed on the day it is held."""
-    if not (row["weight"] > 0 and row["expected_sharpe"] is not None):
-        return None
-    rng = np.random.default_rng([selection.settings.seed, 6])
-    draws = rng.normal(row["expected_sharpe"], row["sharpe_error"], 500)
-    year = cone(draws, row["volatility"], rng, compound=selection.unit == "return")
-    return float(year.bad_drawdown)

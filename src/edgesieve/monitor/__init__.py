@@ -1,0 +1,1 @@
+"""Between runs: the holdings against their cut levels."""
