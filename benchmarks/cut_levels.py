@@ -49,11 +49,17 @@ def stormy(rng, shape):
     return normal(rng, shape) * spells.repeat(63, 0)[: shape[0]]
 
 
+def earning(shocks, sharpe, per_year):
+    """A flat period earns nothing."""
+    traded = shocks != 0
+    return shocks + traded * sharpe / np.sqrt(per_year) / traded.mean()
+
+
 def hit_rates(noise, per_year, live_years, backtest_years=0, strategies=STRATEGIES, seed=0):
     """Hits a year: as the levels state them, and as they came."""
     rng, split = np.random.default_rng(seed), backtest_years * per_year
     periods = split + live_years * per_year
-    record = noise(rng, (periods, strategies)) + 1.5 / np.sqrt(per_year)
+    record = earning(noise(rng, (periods, strategies)), 1.5, per_year)
     live = np.arange(periods)[:, None] >= split
     names = tuple(map(str, range(strategies)))
     universe = Universe(
@@ -67,7 +73,7 @@ def hit_rates(noise, per_year, live_years, backtest_years=0, strategies=STRATEGI
     )
     levels = cut_levels(universe, np.arange(strategies), None).drop_nulls("cut_level")
     level, years, sharpe = levels["cut_level", "cut_years", "healthy_sharpe"].to_numpy().T
-    ahead = noise(rng, (YEARS_AHEAD * per_year, len(level))) + sharpe / np.sqrt(per_year)
+    ahead = earning(noise(rng, (YEARS_AHEAD * per_year, len(level))), sharpe, per_year)
     hit = drawdown(ahead.T, compound=False) <= level[:, None]
     exposed = np.where(hit.any(1), (hit.argmax(1) + 1) / per_year, YEARS_AHEAD)
     return float(np.mean(1 / years)), float(hit.any(1).sum() / exposed.sum())

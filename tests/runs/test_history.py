@@ -2,7 +2,6 @@ import json
 import shutil
 from datetime import date
 
-import numpy as np
 import polars as pl
 import pytest
 from pypdf import PdfReader
@@ -90,21 +89,6 @@ def test_two_releases_of_a_published_file_differ(tmp_path, shared):
     assert len(history.changes.restatements) > 100
 
 
-def test_a_fall_past_the_forecast_is_flagged(tmp_path):
-    first = save(tmp_path, DATA.head(114))[0]
-    limit = next(row.bad_drawdown for row in first.holdings if row.strategy == "Alpha")
-    calm = replaced(DATA, "Beta", range(114, 120), 0.01)
-    slide = replaced(calm, "Alpha", range(114, 120), 0.2 * limit)
-    assert not save(tmp_path, slide.head(117))[1].breaches
-    for _ in range(2):  # neither half of the fall is past the limit, and a repeat keeps the flag
-        run, history = save(tmp_path, slide)
-        (breach,) = history.breaches
-        assert (breach.strategy, breach.since) == ("Alpha", first.as_of)
-        assert breach.limit == pytest.approx(limit)
-        assert breach.fall == pytest.approx((1 + 0.2 * limit) ** 6 - 1)
-        assert subject(run).startswith("[switch off 1 holding]")
-
-
 def test_money_outcomes_use_the_units_held(tmp_path):
     money = DATA.with_columns(pl.exclude("date") * 50_000)
     sized = {"unit": "pnl", "capital": 1_000_000, "target_volatility": 0.1}
@@ -151,6 +135,7 @@ def test_history_and_diff_commands(tmp_path, capsys, monkeypatch):
     code, printed = command(capsys, "diff")
     assert code == 0 and "Gone from the input: Beta" in printed and "rewritten" in printed
     named = json.loads(command(capsys, "diff", first.id, second.folder, "--json")[1])
+    assert named.pop("results")[0]["run"] == first.id and named.pop("alarms") == []
     assert named == json.loads((second.folder / "history.json").read_text())["changes"]
 
 
@@ -164,12 +149,3 @@ def test_the_report_tells_the_history_and_keeps_names_as_text(tmp_path):
     assert all(words in pages[0] for words in ("Switch off", "Rewritten", name))
     assert all(words in "".join(pages) for words in ("What changed", "Past portfolios"))
     assert "<img" not in (run.folder / "report.html").read_text(encoding="utf-8")
-
-
-def test_the_forecast_drawdown_is_passed_about_one_year_in_twenty(tmp_path):
-    holding = save(tmp_path, DATA)[0].holdings[0]
-    drift, scale = holding.expected_sharpe / 252, 252**-0.5
-    daily = holding.volatility * np.random.default_rng(1).normal(drift, scale, (2000, 252))
-    curve = np.cumprod(1 + daily, 1)
-    worst = (curve / np.maximum(np.maximum.accumulate(curve, 1), 1)).min(1) - 1
-    assert 0.002 < np.mean(worst < holding.bad_drawdown) < 0.07

@@ -5,11 +5,11 @@ import argparse
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
-from edgesieve.runs.changes import VERBS, Changes, compare
-from edgesieve.runs.folder import DAMAGE, HISTORY, find_run, list_runs
-from edgesieve.runs.files import read_json
-from edgesieve.runs.since import result, results
 from edgesieve.runs import snapshot
+from edgesieve.runs.changes import VERBS, Changes, compare
+from edgesieve.runs.files import read_json
+from edgesieve.runs.folder import DAMAGE, HISTORY, find_run, list_runs
+from edgesieve.runs.since import result, results
 from edgesieve.settings.operation import Operation
 from edgesieve.text import percent, printable
 
@@ -32,7 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         universe = snapshot.load(new)[0]
         changes = compare(old, new, universe)
-        alarms = [n["text"] for n in read_json(new.folder / HISTORY)["notices"] if n["tone"] == "bad"]
+        alarms = [
+            n["text"] for n in read_json(new.folder / HISTORY)["notices"] if n["tone"] == "bad"
+        ]
     except DAMAGE:
         raise InputError(
             f"Run {old.id} or {new.id} is damaged. `edgesieve verify RUN` says how."
@@ -48,7 +50,11 @@ def run(arguments: argparse.Namespace) -> int:
         first = {"results": [each.to_dict() for each in happened], "alarms": alarms}
         print_json(first | changes.to_dict())
     else:
-        lines = [*(each.in_words for each in happened), *alarms, f"From run {old.id} to run {new.id}"]
+        lines = [
+            *(each.in_words for each in happened),
+            *alarms,
+            f"From run {old.id} to run {new.id}",
+        ]
         print(*map(printable, lines), *_paragraphs(changes), sep="\n\n")
     return 0
 

@@ -10,7 +10,7 @@ from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
 from edgesieve.pipeline import read_universe
-from edgesieve.replay import RULES, Replay, replay_from
+from edgesieve.replay import Replay, replay_from
 from edgesieve.text import listing, number, percent, printable
 
 LATEST_STEPS = 12
@@ -75,4 +75,4 @@ def _summary(result: Replay) -> str:
     by_step = ["Decision", "Verdict", "Deployed", "Naive", "Forecast", "Outcome", "In", "Out"]
     tables = table(by_rule, rules, "<>>>>>"), table(by_step, steps, "<<>>>><<")
     notes = (printable(item.in_words) for item in result.parameters)
-    return "\n\n".join([result.headline, *tables, *notes])
+    return "\n\n".join(filter(None, [result.headline, result.rules_in_words, *tables, *notes]))

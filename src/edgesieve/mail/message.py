@@ -74,7 +74,9 @@ def _parts(run: Run) -> list[Part]:
     summary, history = run.summary, read_json(run.folder / HISTORY)
     notices = [(notice["label"], notice["text"]) for notice in history["notices"] if notice["tone"]]
     result = read_json(run.folder / RESULT)
-    happened = [(past["in_words"],) for key in ("result", "superseded") if (past := history.get(key))]
+    happened = [
+        (past["in_words"],) for key in ("result", "superseded") if (past := history.get(key))
+    ]
     book = [(words,)] if (words := result.get("books", {}).get("in_words")) else []
     holdings = [
         (row.strategy, _size(row), _cut(row, summary.unit) * ("books" in result), row.reason)

@@ -8,7 +8,7 @@ import numpy as np
 from edgesieve.arrays import Floats
 from edgesieve.errors import InputError
 from edgesieve.settings import Settings
-from edgesieve.text import listing, number, percent
+from edgesieve.text import listing, percent
 from edgesieve.universe import Universe
 
 OWN_RULES = ("min_months", "quit_drawdown")
@@ -44,8 +44,11 @@ def in_words(ruled: Floats, free: Floats, years: float, settings: Settings) -> s
     if np.allclose(gap, 0):
         return f"Your rules ({names}) would have changed nothing."
     gain, error = gap.sum() / years, gap.std() * np.sqrt(len(gap)) / years
-    clear = "which is more than luck explains" if abs(gain) > 2 * error else "which luck could explain"
+    clear = (
+        "which is more than luck explains" if abs(gain) > 2 * error else "which luck could explain"
+    )
     return (
         f"Your rules ({names}) would have {'cost' if gain < 0 else 'earned'} "
-        f"{percent(abs(gain), 1)} a year at constant risk, give or take {percent(error, 1)}, {clear}."
+        f"{percent(abs(gain), 1)} a year at constant risk, give or take {percent(error, 1)}, "
+        f"{clear}."
     )

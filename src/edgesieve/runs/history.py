@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from edgesieve.result import plain
+from edgesieve.runs.advice import in_force
+from edgesieve.runs.alarms import Drawdown, drawdowns
 from edgesieve.runs.changes import Changes, compare
 from edgesieve.runs.folder import DAMAGE, Run
 from edgesieve.runs.load import Loaded
-from edgesieve.runs.advice import in_force
-from edgesieve.runs.alarms import Drawdown, drawdowns
 from edgesieve.runs.realised import RealisedPerformance, realised_performance
 from edgesieve.runs.since import Result, results
 from edgesieve.text import amount, count, listing
@@ -145,7 +145,9 @@ def _alarms(run: Run, fallen: list[Drawdown], changes: Changes | None) -> Iterat
         text = f"Past the cut level: {listing(falls)}. "
         if kept:
             some = listing(kept) if len(kept) < len(fallen) else "them" if kept[1:] else "it"
-            text += f"The advice still holds {some}: to close, set `ban` in the roster and run again."
+            text += (
+                f"The advice still holds {some}: to close, set `ban` in the roster and run again."
+            )
         else:
             text += f"The advice holds none of {'them' if fallen[1:] else 'it'}."
         yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")

@@ -1,19 +1,15 @@
 """How the portfolios of earlier runs did on the data that came after them."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Literal
 
 import numpy as np
 
-from edgesieve.arrays import Floats
 from edgesieve.runs.advice import records
 from edgesieve.runs.folder import Run
 from edgesieve.runs.since import Z_80, result
-from edgesieve.schemas.manifest import Holding
-from edgesieve.stats.performance import drawdown, equity_curve
 from edgesieve.universe import Universe
 
 MIN_PERIODS_FOR_SHARPE = 6

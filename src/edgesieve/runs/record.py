@@ -5,11 +5,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from edgesieve import __version__
-from edgesieve.forecast.predictive import cone
 from edgesieve.ingest.platforms.accounts import without_accounts
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
@@ -80,8 +78,7 @@ def summarise(selection: Selection, result: dict[str, Any]) -> Summary:
         "forecast_in_words": selection.forecast_in_words,
         "warnings": len(selection.warnings),
         "mix": [
-            plain(row) | {"bad_drawdown": row["cut_level"]}
-            for row in in_mix.iter_rows(named=True)
+            plain(row) | {"bad_drawdown": row["cut_level"]} for row in in_mix.iter_rows(named=True)
         ],
     }
     return Summary.model_validate(result | own)

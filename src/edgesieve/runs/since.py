@@ -98,7 +98,9 @@ def results(earlier: Sequence[Run], universe: Universe, until: date) -> list[Res
     if not (advice := in_force(past, until)):
         return []
     newest = max(run.as_of for run in advice)
-    last = max(advice, key=lambda run: (run.as_of == newest, run.manifest.email, run.manifest.number))
+    last = max(
+        advice, key=lambda run: (run.as_of == newest, run.manifest.email, run.manifest.number)
+    )
     found = result(last, universe, until)
     others = [result(run, universe, until, replaced=True) for run in advice if run is not last]
     others = [other for other in others if other.causes != found.causes]
@@ -120,7 +122,7 @@ def result(run: Run, universe: Universe, until: date, *, replaced: bool = False)
     if len(held) and not replaced:
         theirs = records(later, held["strategy"].to_list())
         held_gain = float(_gains(theirs, held["held"].to_numpy(), universe.unit).sum())
-    missing = np.isnan(values).all(0)
+    missing = np.asarray(np.isnan(values).all(0))
     return Result(
         run=run.id,
         since=run.as_of,
