@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks import exports as platforms
 from edgesieve.ingest import load
 from edgesieve.settings import load_settings
 
@@ -96,6 +97,29 @@ def exports(path: Path, strategies: int) -> Job:
     return lambda: [pl.read_csv(file) for file in path.iterdir()]
 
 
+def tradingview(path: Path, strategies: int) -> Job:
+    """A folder of TradingView's lists of trades, of 310 kB each."""
+    path.mkdir()
+    for seed in range(strategies):
+        text = platforms.tradingview(platforms.trades(1250, seed))
+        (path / f"s{seed}.csv").write_text(text, encoding="utf-8")
+    return lambda: [pl.read_csv(file, infer_schema=False) for file in path.iterdir()]
+
+
+def one_export(write: Callable[[pl.DataFrame], str], path: Path, rows: int) -> Job:
+    """Polars reads JSON as such, markup as lines, and anything else as text in columns."""
+    text = write(platforms.trades(rows, per_day=1 if write in platforms.BY_DAY else rows // DAYS))
+    path.write_text(text, encoding="utf-8")
+    if text.startswith("{"):
+        return partial(pl.read_json, path)
+    if text.startswith(("<html", "<Flex")):
+        return partial(pl.read_lines, path)
+    separator = max(",;\t", key=text[:100].count)
+    columns = {f"c{index}": pl.String for index in range(20)}
+    options = {"has_header": False, "schema": columns, "missing_columns": "insert"}
+    return partial(pl.read_csv, path, separator=separator, **options)
+
+
 # What writes the input and gives Polars' own reader for it, and the numbers of strategies.
 CASES = {
     "wide CSV": (wide_csv, 50, 5000),
@@ -106,6 +130,7 @@ CASES = {
     "Excel": (excel, 10, 200),
     "trade list": (trade_list, 50, 2000),
     "folder of exports": (exports, 50, 500),
+    "TradingView folder": (tradingview, 20, 200),
 }
 
 
@@ -139,6 +164,12 @@ def main() -> None:
     print(f"\nWide CSV against polars.read_csv: {ours / bare:.2f} (target: at most {TARGET:g})")
     growth = found["folder of exports", 500][0] / found["folder of exports", 50][0]
     print(f"500 exports against 50: {growth:.1f} (linear: 10)")
+
+    print(f"\n{'One export':<22}{'Rows':>7}{'Seconds':>9}{'Polars':>8}{'Ratio':>7}")
+    for write in platforms.BY_TRADE + platforms.BY_DAY:
+        for rows in (DAYS, 10 * DAYS):
+            ours, bare = measure(partial(one_export, write), rows)
+            print(f"{write.__name__:<22}{rows:>7,}{ours:>9.3f}{bare:>8.3f}{ours / bare:>7.1f}")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,20 @@ def test_myfxbook_reports_its_open_trades(save):
     assert found(read(save, sample("myfxbook.csv")), "open_trades") == ["x: 1 open trade left out."]
 
 
+def test_myfxbooks_orders_are_neither_closed_nor_open_trades(save):
+    orders = "Open Orders\nTags,Ticket,Time,Symbol,Action,Lots,Price\n"
+    orders += ",5,03/21/2024 10:00,EURUSD,Buy Limit,0.10,1.1\n"
+    universe = read(save, sample("myfxbook.csv") + orders)
+    assert sum(record(universe, "x").values()) == pytest.approx(28.3)
+    assert found(universe, "open_trades") == ["x: 1 open trade left out."]
+
+
+@pytest.mark.parametrize("file", ["mql5_signal.csv", "myfxbook.csv"])
+def test_a_trade_counts_whatever_its_side_is_called(save, file):
+    text = sample(file)
+    assert total(save, text.replace("Sell", "Verkauf")) == total(save, text).expected
+
+
 def test_an_option_omega_portfolio_gives_a_record_for_each_strategy(save):
     text = sample("option_omega.csv").replace(',"",', ',"Put",').replace('"Put"', '"Call"', 1)
     frame = edgesieve.read(save(text)).group_by("strategy").agg(pl.sum("value"))

@@ -66,6 +66,11 @@ def test_a_statement_without_trades_stops(save):
     assert "no trades" in refusal(save(without(ACTIVITY, "Trades")))
 
 
+def test_a_statement_as_a_web_page_asks_for_csv(save):
+    title = "<title>U1234567 Activity Statement March 2024 - Interactive Brokers</title>"
+    assert "as CSV" in refusal(save(f"<html>{title}<table><tr><td>Trades</td></tr></table></html>"))
+
+
 def test_flex_sections_with_their_codes_or_with_no_framing(save):
     lines = [line for line in SECTIONS.splitlines() if line.startswith(('"Client', '"U'))]
     coded = [f'"{"HEADER" if "Client" in line else "DATA"}","TRNT",{line}' for line in lines]

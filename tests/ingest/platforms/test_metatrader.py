@@ -61,6 +61,12 @@ def test_a_test_in_pips_stops(save):
     assert "in pips" in refusal(save(HISTORY.replace(">USD<", ">profit in pips<")))
 
 
+@pytest.mark.parametrize("other", ["EUR", "THB"])
+def test_accounts_in_different_currencies_are_not_added_up(save, other):
+    paths = [save(HISTORY, "a.html"), save(HISTORY.replace(">USD<", f">{other}<"), "b.html")]
+    assert other in refusal(paths, incubation_start="all")
+
+
 def test_the_cost_of_the_spread_is_not_charged_again(save):
     rows = make.metatrader5(fee=True)
     cost = {"Time": "Cost"}
@@ -72,6 +78,11 @@ def test_the_graph_is_flat_where_it_has_no_row(save):
     text = sample("mt5_equity_graph.csv").replace("03.15", "03.19")
     values = edgesieve.read(save(text.encode("utf-16")))["value"]
     assert values.to_list() == [60, -70, 0, 0, 160]
+
+
+def test_a_deposit_in_the_graph_stops(save):
+    text = sample("mt5_equity_graph.csv") + "2024.03.18 09:00\t7150\t7150\t0\n"
+    assert "row 9: the balance jumps" in refusal(save(text))
 
 
 def test_a_graph_that_falls_below_zero_has_money_but_no_returns(save):

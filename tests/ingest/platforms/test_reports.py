@@ -8,6 +8,7 @@ import xlsxwriter
 
 import edgesieve
 from edgesieve.ingest import platforms
+from edgesieve.ingest.platforms.layout import Layout
 from tests.ingest import exports as make
 from tests.ingest.exports import DAILY, SECRET, page, text
 from tests.ingest.helpers import found, load, record, refusal
@@ -143,10 +144,11 @@ def test_profit_in_points_stops(save):
     assert "points" in refusal(save(text(make.ninjatrader("7", lambda _: 10))))
 
 
-def test_the_documented_example_adds_a_platform(save, monkeypatch):
+@pytest.mark.parametrize(("example", "name"), [(0, "parse"), (1, "ACME")])
+def test_the_documented_examples_add_a_platform(save, monkeypatch, example, name):
     manual = (Path(__file__).parents[3] / "docs" / "platforms.md").read_text(encoding="utf-8")
-    module = {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], module)
-    monkeypatch.setattr(platforms, "PARSERS", [*platforms.PARSERS, module["parse"]])
+    module = {"Layout": Layout}
+    exec(re.findall(r"```python\n(.*?)```", manual, re.S)[example], module)
+    monkeypatch.setattr(platforms, "PARSERS", [*platforms.PARSERS, module[name]])
     sample = re.search(r"```csv\n(.*?)```", manual, re.S)[1]
     assert list(record(read(save, sample), "x").values()) == [245.5, 0, -84.5]

@@ -95,7 +95,7 @@ def _amounts(export: Export, cells: Cells, names: pl.Series) -> tuple[Floats, fr
     found, origin = cells.numbers(), export.table.origin
     blank = np.asarray(np.isnan(found.values).all(1, keepdims=True))
     bad = found.bad | (blank & (not export.daily))
-    if bad.any() or np.isnat(cells.dates).any():
+    if bad.any() or np.isinf(found.values).any() or np.isnat(cells.dates).any():
         cells.validate(replace(found, bad=bad), names)
     if found.percent.any() and export.unit != "percent":
         raise InputError(f"{origin}: profit is in percent. Export it again in currency.")

@@ -5,11 +5,15 @@ import polars as pl
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.platforms.export import derive
 from edgesieve.ingest.platforms.layout import Layout
-from edgesieve.ingest.platforms.metatrader import CHARGES
+from edgesieve.ingest.platforms.metatrader import CHARGES, TRANSFERS
 
-_TRADE = r"(?i)^(buy|sell|long|short)$"  # and no order that was never filled
-_PENDING = r"(?i)^(buy|sell) ?(stop|limit)"
-_EARNS = pl.col("profit").str.contains("[1-9]")
+_UNFILLED = pl.col("type").str.contains(r"(?i)^(buy|sell) ?(stop|limit)").fill_null(False)
+_IS_TRANSFER = pl.col("type").str.contains(TRANSFERS).fill_null(False)
+
+
+def _not_zero(column: str) -> pl.Expr:
+    return pl.col(column).str.contains("[1-9]")
+
 
 # Its "Equity" is each day's P&L, marked to market.
 MULTIWALK = Layout("MultiWalk", "date daily_m2m_equity", "date", "daily_m2m_equity", daily=True)
@@ -37,18 +41,17 @@ STRATEGYQUANT = Layout(
     quantity="size",
     symbol="symbol",
     balance="balance",
-    counts=pl.col("type").str.contains(_TRADE)
-    | (pl.col("type").str.contains(_PENDING) & pl.col("pnl").str.contains("[1-9]")),
+    counts=~_IS_TRANSFER & (~_UNFILLED | _not_zero("pnl")),
 )
 
 
 def _myfxbook(table: Table) -> Table:
     """Open trades follow under a header with no Close Date, so their cells sit one to the left."""
-    is_open = pl.col("symbol").str.contains(_TRADE) & ~pl.col("action").str.contains(_TRADE)
+    is_open = pl.col("symbol").str.contains("(?i)^(buy|sell|action)").fill_null(False)
     return derive(
         table,
-        action=pl.when(is_open).then("symbol").otherwise("action"),
-        close_date=pl.when(~is_open.fill_null(False)).then("close_date"),
+        type=pl.when(is_open).then("symbol").otherwise("action"),
+        close_date=pl.when(~is_open).then("close_date"),
     )
 
 
@@ -61,13 +64,16 @@ MYFXBOOK = Layout(
     quantity="units_lots",
     symbol="symbol",
     prepare=_myfxbook,
-    counts=pl.col("action").str.contains(_TRADE),
+    counts=pl.col("symbol").is_not_null()
+    & (pl.col("symbol") != "Action")
+    & ~_IS_TRANSFER
+    & ~_UNFILLED,
 )
 
 
 def _signal(table: Table) -> Table:
     """A charge has only the first time. The list of open positions has no second one at all."""
-    is_trade = pl.col("type").str.contains(_TRADE)
+    is_trade = pl.all_horizontal(pl.col("symbol", "price").is_not_null())
     left = pl.col("time_2") if "time_2" in table.frame.columns else pl.lit(None, pl.String)
     return derive(
         table, exit=pl.when(is_trade).then(left).otherwise("time"), trades=is_trade.cast(pl.Int8)
@@ -83,9 +89,10 @@ MQL5_SIGNAL = Layout(
     symbol="symbol",
     trades="trades",
     prepare=_signal,
-    # A trade with no price is the broker's sum of older trades.
-    counts=(pl.col("type").str.contains(_TRADE) & pl.col("price").is_not_null())
-    | (pl.col("type").str.contains(CHARGES) & _EARNS),
+    # Other rows are deposits, and the broker's sums of older trades.
+    counts=((pl.col("trades") == 1) | pl.col("type").str.contains(CHARGES))
+    & ~_UNFILLED
+    & ~_IS_TRANSFER,
 )
 
 
@@ -111,6 +118,5 @@ AMIBROKER = Layout(
     running="cum_profit",
     aliases={"ticker": "symbol", "entry": "date", "exit": "ex_date", "contracts": "shares"},
     prepare=_amibroker,
-    counts=pl.col("trade").str.contains("(?i)long|short"),
     is_open=pl.col("trade").str.contains("(?i)^open"),
 )

@@ -48,7 +48,7 @@ def _from_json(data: bytes, origin: str, settings: Reading) -> Export | None:
         return freqtrade.parse(document, origin) or lean.parse(document, origin, settings)
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         if not _RESULT.search(data):
             return None
         raise InputError(

@@ -133,7 +133,7 @@ def rows_below(grid: Grid, header: int) -> Table:
         pl.nth(i).eq_missing(text or None) for i, text in enumerate(headers[:3])
     )
     is_total = pl.first().str.contains(f"^(?:{TOTALS.pattern})")
-    if headers[0] in ("Symbol", "Ticker"):  # one may be called SUM or MAX, but its row is full
+    if key(headers[0]) in ("symbol", "ticker"):  # one may be called SUM or MAX, but its row is full
         is_total &= filled < filled.max()
     return where(table, (filled > 1) & ~repeats & ~is_total.fill_null(False))
 

@@ -30,7 +30,7 @@ def parse(document: dict[str, Any], origin: str) -> Export | None:
         "date",
         ["profit"],
         strategy="strategy",
-        total=None if None in totals or len(closed) < len(every) else float(sum(totals)),
+        total=None if None in totals or len(closed) < len(every) else sum(map(float, totals)),
         open_trades=len(every) - len(closed),
         end=next(iter(results.values())).get("backtest_end"),
         name=closed[0][0] if len({name for name, _ in closed}) == 1 else None,

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from edgesieve.arrays import Dates, Ints
 from edgesieve.errors import InputError
 from edgesieve.ingest.platforms.export import Export, in_money, tabulate
 from edgesieve.settings.reading import Reading
@@ -20,16 +21,16 @@ def parse(document: dict[str, Any], origin: str, settings: Reading) -> Export | 
         (point["x"], point["y"]) if isinstance(point, dict) else (point[0], point[-1])
         for point in _get(chart, "series", "equity", "values") or []
     ]
-    points = [point for point in points if point[1] or point[1] == 0]
+    points = [point for point in points if point[1] is not None]
     if len(points) < 2:
         raise InputError(
             f"{origin}: this LEAN result has no equity curve. Save the whole result of a finished "
             "backtest, or take it out of the inputs."
         )
-    times, equity = np.array(sorted(points, key=lambda point: point[0]), float).T
+    times, equity = zip(*sorted(points, key=lambda point: point[0]), strict=True)
     return Export(
         "LEAN",
-        tabulate(origin, date=_days(times.astype(np.int64)), equity=equity),
+        tabulate(origin, date=_days(np.array(times, np.int64)), equity=np.array(equity, float)),
         "date",
         ["equity"],
         daily=True,
@@ -39,16 +40,16 @@ def parse(document: dict[str, Any], origin: str, settings: Reading) -> Export | 
     )
 
 
-def _days(times: Any) -> Any:
+def _days(times: Ints) -> Dates:
     """Times are in UTC. The first is the midnight on which the algorithm starts, in its own zone.
 
     The equity at midnight closes the day before; the clocks may have gone back an hour since.
     """
-    start = times[0] if times[0] % (_HOUR // 2) == 0 else times[0] // _DAY * _DAY + 5 * _HOUR
-    days = (start + _DAY // 2) // _DAY + (times - start - _HOUR - 1) // _DAY
-    return np.maximum(days, days[0] + (times > times[0]) * (times[0] == start)).astype(
-        "datetime64[D]"
-    )
+    start = times[0]
+    if start % (_HOUR // 2):  # no midnight, so take its default zone, which is New York's
+        start = start // _DAY * _DAY + 4 * _HOUR
+    days_in = np.where(times > start, np.maximum(times - start - _HOUR - 1, 0) // _DAY, -1)
+    return np.array((start + _DAY // 2) // _DAY + days_in, "datetime64[D]")
 
 
 def _net_profit(result: Any) -> float | None:

@@ -14,7 +14,8 @@ from edgesieve.settings.reading import Reading
 
 STAMP = re.compile(r"\d{4}[.-]\d\d[.-]\d\d \d\d:\d\d(:\d\d)?")
 AMOUNT = re.compile(r"(- ?)?\d[\d ]*(\.\d+)?")
-# The types of deal that are no trade, and yet a result. Others bring money in or take it out.
+# The types of deal that are no trade: money brought in or taken out, and else results.
+TRANSFERS = r"(?i)balance|deposit|withdraw|transfer|credit|bonus|compensation|agent"
 CHARGES = r"(?i)commission|charge|correction|interest|dividend|tax|swap|rollover|fee"
 _DAY = r"\d{4}\.\d\d\.\d\d"
 _TITLES = re.compile(rb"Strategy Tester Report|Trade History Report|Closed Transactions:")

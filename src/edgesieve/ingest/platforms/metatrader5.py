@@ -7,18 +7,19 @@ of the spread before the commission; profit is after it already.
 
 import re
 
+import polars as pl
+
 from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms import metatrader
-from edgesieve.ingest.platforms.export import Export, cut_short, in_money
+from edgesieve.ingest.platforms.export import Export, cut_short, in_money, where
 from edgesieve.ingest.platforms.layout import Layout
-from edgesieve.ingest.platforms.metatrader import AMOUNT, CHARGES, STAMP, amount
+from edgesieve.ingest.platforms.metatrader import AMOUNT, CHARGES, STAMP, TRANSFERS, amount
 from edgesieve.settings.reading import Reading, Unit
 from edgesieve.text import count, number
 
 _PLATFORM = "MetaTrader 5"
-_TRANSFERS = re.compile(r"(?i)balance|credit|bonus|compensation|agent")
 _GRAPH = Layout(_PLATFORM, "date balance equity deposit_load", "date", "equity")
 
 
@@ -61,7 +62,9 @@ def parse(grid: Grid, settings: Reading) -> Export | None:
     for index, row in deals:
         is_trade, amounts = bool(row[2] and row[4]), row[money]
         closes = is_trade and row[4] != "in"
-        if not (closes or any(map(amount, amounts))) or _TRANSFERS.search(row[3]):
+        if not (closes or any(map(amount, amounts))) or (
+            not is_trade and re.search(TRANSFERS, row[3])
+        ):
             continue
         if row[2] or re.search(CHARGES, row[3]):
             rows.append(
@@ -93,6 +96,18 @@ def parse_graph(grid: Grid, settings: Reading) -> Export | None:
     """The tester's graph has a row for each change in equity, open trades included."""
     if (table := _GRAPH.find(grid)) is None:
         return None
+    balance, equity, load = (
+        pl.col(name).cast(pl.Float64, strict=False)
+        for name in ("balance", "equity", "deposit_load")
+    )
+    jump = balance.diff().round(2)
+    is_round = (jump % 100 == 0) & (jump.abs() >= 0.05 * balance.shift())
+    moved = where(table, is_round & (equity.diff().round(2) == jump) & (load.diff() == 0))
+    if len(moved):
+        raise InputError(
+            f"{grid.origin}, row {moved.rows[0]}: the balance jumps by a round sum, like "
+            "a deposit or a withdrawal. Save the tester's report, which tells those from trades."
+        )
     unit: Unit = "cumulative_pnl" if in_money(settings, default=True) else "equity"
     return Export(_PLATFORM, table, "date", ["equity"], daily=True, unit=unit, flat_between=True)
 

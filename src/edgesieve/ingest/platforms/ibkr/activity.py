@@ -4,6 +4,7 @@ Trades come in groups of one asset class and currency. A group ends with its tot
 is in the base currency, with that total converted.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -34,11 +35,14 @@ from edgesieve.text import listing
 
 _COLUMNS = {"date_time", "currency", "realized_pnl"}
 _LEVELS = ("Order", "Trade", "Execution")  # each lists the same trades again
+_PAGE = re.compile(rb"(?i)<title>[^<]*Activity Statement[^<]*Interactive Brokers")
 _IS_TOTAL = pl.col("header") == "Total"
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
     """A statement, or a PortfolioAnalyst report, which has the same form."""
+    if grid.cells is not None and _PAGE.search(grid.text[:20_000]):
+        raise InputError(f"{grid.origin}: download this {PLATFORM} statement as CSV, not HTML.")
     if not is_statement(grid):
         return None
     whole = every_row(grid, 40)

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.faults import quote
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms.accounts import masked
@@ -50,7 +51,8 @@ _DATES = ("trade_date", "date_time", "report_date")
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
     opening = next((row for row in grid.head if any(row)), [""])
-    if opening[0] != "BOF" and header_row(grid, _MARKS.intersection) is None:
+    marks = {"fifo_pnl_realized"} if settings.value_column else _MARKS  # or it is any table
+    if opening[0] != "BOF" and header_row(grid, marks.intersection) is None:
         return None
     whole = every_row(grid, 100 if opening[0] == "BOF" else 1)
     if opening[0] == "BOF" and "EOF" not in whole[0]:
@@ -134,7 +136,7 @@ def _joined(tables: list[Table], value: str, dates: Iterable[str]) -> Table | No
         date=pl.coalesce(dates).str.extract(r"^(\d{8}|[^;, ]+)"),
         account=pl.col("account_id").replace(accounts),
     )
-    return where(table, pl.col("date").is_not_null() & pl.col(value).is_not_null())
+    return where(table, pl.col("date").is_not_null())
 
 
 def _closing(trades: Table) -> Table:
@@ -144,7 +146,7 @@ def _closing(trades: Table) -> Table:
         trades = where(trades, pl.col("level_of_detail") == level)
     elif trades.frame["trade_id"].is_not_null().any():
         trades = where(trades, pl.col("trade_id").is_not_null())
-    realises = figure("fifo_pnl_realized").ne_missing(0)
+    realises = pl.col("fifo_pnl_realized").str.contains("[^-0.]")
     return where(trades, realises | pl.col("open_close_indicator").str.contains("C"))
 
 
@@ -157,8 +159,9 @@ def _in_one_currency(trades: Table) -> tuple[Table, str | None]:
         if bases.n_unique() < 2:
             return derive(trades, fifo_pnl_realized=figure("fifo_pnl_realized") * rate), only(bases)
     if len(currencies) > 1:
+        codes = listing(sorted(map(quote, currencies)))
         raise InputError(
-            f"{trades.origin}: the trades are in {listing(sorted(currencies))}, which cannot be "
-            "added up. Run the query for one account, with the field FX Rate To Base."
+            f"{trades.origin}: the trades are in {codes}, which cannot be added up. "
+            "Run the query for one account, with the field FX Rate To Base."
         )
     return trades, only(currencies)

@@ -38,7 +38,7 @@ def section(whole: Table, *names: str) -> list[Table]:
 
 
 def data(table: Table) -> Table:
-    return where(table, pl.col("header") == "Data")
+    return where(table, ~pl.col("header").is_in(["MetaInfo", "SubTotal", "Total", "Notes"]))
 
 
 def figure(column: str) -> pl.Expr:
