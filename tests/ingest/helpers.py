@@ -77,7 +77,7 @@ def day(text):
 
 def totals(data, **settings):
     """What `edgesieve check` gives as each strategy's total."""
-    document = overview(load_settings(inputs=data, **settings))
+    document, _ = overview(load_settings(inputs=data, **settings))
     return {row["strategy"]: row["total"] for row in document["strategies"]}
 
 
