@@ -8,7 +8,7 @@ else
 RUN := $(UV) run
 endif
 
-.PHONY: demo test lint lowest setup
+.PHONY: demo test lint lowest reference setup
 
 demo: setup
 	@$(RUN) edgesieve demo
@@ -22,6 +22,10 @@ lint: setup
 	@rm -rf build/typecheck && mkdir -p build/typecheck/edgesieve
 	@cd build/typecheck/edgesieve && ln -s $(addprefix ../../../,$(wildcard src/edgesieve/*) flows tasks schemas reports) .
 	$(RUN) mypy
+
+# After a change to a setting or a public docstring.
+reference: setup
+	$(RUN) python -m scripts.reference
 
 # The demo at the lowest declared versions. Outside the checkout, its pinned versions do not apply.
 lowest: setup

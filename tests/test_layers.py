@@ -18,6 +18,7 @@ LAYERS = [
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 FACADES = {"__init__.py", "stats/__init__.py"}  # they only pass on the public names
+HOOK = "stats/display.py imports edgesieve.reports.notebook"  # lazily, for a result to show itself
 SOURCES = {
     path.relative_to(base).as_posix(): path
     for base, folders in [(ROOT / "src/edgesieve", "."), (ROOT, "flows tasks schemas reports")]
@@ -53,7 +54,7 @@ def test_no_module_imports_from_a_layer_above_it(edges):
         for name, room, parts in edges
         if parts[0] == "edgesieve" and parts[1] != "__version__" and DEPTH[parts[1]] < DEPTH[room]
     ]
-    assert upward == []
+    assert upward == [HOOK]
 
 
 def test_only_flows_and_tasks_import_prefect(edges):

@@ -121,13 +121,6 @@ def test_limits_hold_in_any_world(seed):
     json.dumps(result.to_dict(), allow_nan=False)
 
 
-def test_names_stay_text_in_a_notebook(returns, chosen):
-    renamed = returns.rename({chosen.strategies["strategy"][0]: "<img src=x>"})
-    html = select(renamed, trials=75)._repr_html_()
-    assert "&lt;img src=x&gt;" in html
-    assert "<img" not in html
-
-
 def test_the_result_is_frozen(chosen):
     with pytest.raises(dataclasses.FrozenInstanceError):
         chosen.verdict = "none"

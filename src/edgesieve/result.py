@@ -1,11 +1,11 @@
 """What a selection found."""
 
+import importlib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import date
 from functools import cached_property
-from html import escape
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -21,6 +21,7 @@ from edgesieve.portfolio.statement import Sizing
 from edgesieve.scoring.chart_data import CrossValidation, cross_validation
 from edgesieve.settings import Settings
 from edgesieve.stats.cscv import Overfitting
+from edgesieve.stats.display import Displayed
 from edgesieve.text import count, listing, number, percent
 from edgesieve.universe import Basis, Finding, Universe
 
@@ -32,7 +33,7 @@ NO_FORECAST = dict.fromkeys(("sharpe", "low", "high", "naive_sharpe"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection:
+class Selection(Displayed):
     """The decision and its evidence. Sharpe ratios are annual."""
 
     as_of: date
@@ -56,10 +57,27 @@ class Selection:
     universe: Universe  # the records as held
     weigh_books: Callable[[], Books]  # put off until `books` is asked for
     audit: "Audit | None" = None  # only where it was asked for
+    labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's, where not the name
 
     @property
     def holdings(self) -> pl.DataFrame:
+        """The rows of `strategies` that get money."""
         return self.strategies.filter(pl.col("weight") > 0)
+
+    @property
+    def weights(self) -> dict[Hashable, float]:
+        """The holdings' weights by the caller's own labels, tuples included."""
+        rows = self.holdings.select("strategy", "weight").iter_rows()
+        return {self.labels.get(name, name): weight for name, weight in rows}
+
+    def to_pandas(self) -> Any:
+        """`strategies`, less any benchmark, as a pandas frame indexed by the caller's labels."""
+        pandas, table = (
+            importlib.import_module("pandas"),
+            self.strategies.remove(status="benchmark"),
+        )
+        index = pandas.Index([self.labels.get(name, name) for name in table["strategy"]])
+        return pandas.DataFrame({each.name: each.to_numpy() for each in table}, index)
 
     @property
     def deployed(self) -> float:
@@ -223,26 +241,6 @@ class Selection:
 
     def __repr__(self) -> str:
         return f"<Selection as of {self.as_of}: {self.headline} {self.forecast_in_words}>"
-
-    def _repr_html_(self) -> str:
-        lines = [self.forecast_in_words, self.pbo_in_words, self.wider_in_words]
-        lines += self.audit.sentences if self.audit else ()
-        lines += [finding.message for finding in self.warnings[:5]]
-        columns = ("strategy", "tier", "weight", "sharpe", "dsr", "stability", "score", "reason")
-        rows = [columns] + [
-            (name, tier, percent(weight, 1), *map(number, figures), reason)
-            for name, tier, weight, *figures, reason in self.strategies.select(columns)
-            .head(15)
-            .rows()
-        ]
-        cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
-        return (
-            # The classes keep a notebook from typesetting a name with dollar signs as a formula.
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{escape(self.headline)}</strong> As of {self.as_of}.</p>"
-            + "".join(f"<p>{escape(line)}</p>" for line in lines if line)
-            + f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
-        )
 
 
 def plain(value: Any) -> Any:

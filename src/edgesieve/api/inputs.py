@@ -1,10 +1,16 @@
 """What the arguments of a Python call stand for."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from edgesieve.pipeline import read_universe
+import polars as pl
+
+from edgesieve import ingest
+from edgesieve.api.frames import as_frame, with_parameters
+from edgesieve.ingest.trials import require_trials
 from edgesieve.settings import Settings, load_settings
+from edgesieve.stats.labels import is_pandas
 from edgesieve.universe import Universe
 
 
@@ -12,11 +18,22 @@ def open_inputs(
     data: Any, roster: Any, config: str | Path | None, /, **given: Any
 ) -> tuple[Universe, Settings]:
     """The universe and settings that the arguments of a Python call stand for."""
-    frames = {}
-    for name, value in {"inputs": data, "roster": roster}.items():
-        if isinstance(value, str | Path | list | tuple):
-            given[name] = value
-        else:
-            frames[name] = value
+    if isinstance(data, str | Path | list | tuple):
+        given["inputs"], data = data, None
+    given["roster"] = roster
+    frames = {
+        name: as_frame(given.pop(name), name)
+        for name in ("roster", "risk_free", "benchmark")
+        if in_memory(given.get(name))
+    }
     settings = load_settings(config, **given)
-    return read_universe(settings, frames.get("inputs"), frames.get("roster")), settings
+    require_trials(settings)
+    universe = ingest.load(settings, as_frame(data), **frames)
+    return with_parameters(universe, data), settings
+
+
+def in_memory(value: Any) -> bool:
+    """Whether it is, or holds, data and not a setting that names some."""
+    if isinstance(value, list | tuple):
+        return any(map(in_memory, value))
+    return is_pandas(value) or isinstance(value, pl.DataFrame | pl.LazyFrame | Mapping)

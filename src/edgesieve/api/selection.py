@@ -1,32 +1,40 @@
 """`edgesieve.select`."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from edgesieve import pipeline
+from edgesieve.api.frames import labels_of
 from edgesieve.api.inputs import open_inputs
+from edgesieve.api.keywords import takes_settings
+from edgesieve.api.progress import notebook_progress
 from edgesieve.ingest.trials import count_trials
 from edgesieve.result import Selection
 from edgesieve.settings import Settings
 from edgesieve.universe import Universe
 
 
+@takes_settings(Settings)
 def select(
-    data: Any = None,
-    *,
-    trials: int | str | Path | None = None,
-    roster: Any = None,
-    config: str | Path | None = None,
-    **settings: Any,
+    data: Any = None, *, trials: Any = None, roster: Any = None, config: Any = None, **settings: Any
 ) -> Selection:
     """Say which strategies deserve money, how much, and what to expect.
 
-    `data` and `roster` are paths, or Polars or pandas frames. `trials` is required: how many
-    strategies were tried, as a number, "all" or a trial log. Keywords are settings, and override
-    those in the `config` file. Bad data or settings raise `InputError`.
+    It writes no files. Bad data or settings raise `InputError`, which names the remedy.
+
+    Args:
+        data: a path or several; a Polars or pandas frame; or a dict of pandas Series, one for each
+            strategy. Named levels of a frame's columns are the parameters of a sweep.
+        trials: required. How many strategies were tried, the discarded ones included: a number,
+            "all", or a trial log as a path or a frame.
+        roster: a path or a frame, with a row for each strategy.
+        config: a settings file, which the keywords override. `risk_free` and `benchmark` may also
+            be Series or frames.
     """
-    return select_and_audit(*open_inputs(data, roster, config, trials=trials, **settings))
+    with notebook_progress():
+        universe, given = open_inputs(data, roster, config, trials=trials, **settings)
+        selection = select_and_audit(universe, given)
+    return replace(selection, labels=labels_of(data, universe.names))
 
 
 def select_and_audit(universe: Universe, settings: Settings) -> Selection:

@@ -15,13 +15,14 @@ from edgesieve.audit.surfaces import Surface, surfaces
 from edgesieve.audit.trial_sensitivity import TrialSensitivity, trial_sensitivity
 from edgesieve.pipeline import Inputs, Workings
 from edgesieve.result import Selection, plain
+from edgesieve.stats.display import Displayed
 from edgesieve.stats.parallel import single_threaded_blas
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Audit(Displayed):
     """A part is None or empty where its data does not exist."""
 
     counts: TrialSensitivity

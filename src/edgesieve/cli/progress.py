@@ -3,8 +3,9 @@
 import logging
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+
+from edgesieve.api.progress import listening
 
 QUIET_SECONDS = 2.0
 SECONDS_BETWEEN_LINES = 0.5
@@ -25,17 +26,6 @@ class _Progress(logging.Handler):
             print(f"[{now - self.started:4.0f} s] {record.getMessage()}", file=sys.stderr)
 
 
-@contextmanager
-def show_progress() -> Iterator[None]:
+def show_progress() -> AbstractContextManager[None]:
     """Show what the stages log under `edgesieve`: warnings at once, progress when slow."""
-    logger, handler = logging.getLogger("edgesieve"), _Progress()
-    level, propagate = logger.level, logger.propagate
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
-        logger.propagate = propagate
+    return listening(_Progress())

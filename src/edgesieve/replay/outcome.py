@@ -1,5 +1,6 @@
 """What a replay found. Every figure is out of sample, and Sharpe ratios are annual."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -13,6 +14,7 @@ from edgesieve.forecast.predictive import INTERVAL
 from edgesieve.replay import own_rules
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
+from edgesieve.stats.display import Displayed
 from edgesieve.stats.sharpe import sharpe_variance
 from edgesieve.text import count, number
 
@@ -73,7 +75,7 @@ class Performance:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Replay:
+class Replay(Displayed):
     """`rules` has an entry for each of `RULES`; its series run over `dates`."""
 
     dates: Dates
@@ -81,11 +83,22 @@ class Replay:
     rules: dict[str, Performance]
     settings: Settings
     parameters: tuple[ParameterStability, ...] = ()  # where the roster gives variants' parameters
+    labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's, where not the name
+
+    @property
+    def weights(self) -> dict[date, dict[Hashable, float]]:
+        """Each decision's weights, by its date and the caller's own labels."""
+        return {
+            step.as_of: {self.labels.get(name, name): share for name, share in step.weights.items()}
+            for step in self.steps
+        }
 
     @property
     def calibration(self) -> dict[str, float]:
-        """Mean `forecast` and `naive_sharpe`, the mix's `outcome`, and the share of outcomes
-        `covered` by their 80% interval."""
+        """Mean `forecast` and `naive_sharpe`, the mix's `outcome`, and the share `covered`.
+
+        An outcome is covered if it fell within its 80% interval.
+        """
         made = [step for step in self.steps if not np.isnan(step.forecast)]
         years = [step.years for step in made]
         inside = [abs(s.outcome - s.forecast) <= s.reach for s in made if not np.isnan(s.outcome)]
@@ -98,6 +111,7 @@ class Replay:
 
     @property
     def headline(self) -> str:
+        """The outcome against the forecast, in one sentence."""
         figures = self.calibration
         return (
             f"Over {count(len(self.steps), 'decision')} from {self.dates[0]} to {self.dates[-1]}, "
@@ -120,6 +134,7 @@ class Replay:
         return own_rules.in_words(ours.returns, free.returns, years, self.settings)
 
     def to_dict(self) -> dict[str, Any]:
+        """The document that `replay --json` prints."""
         settings = self.settings
         document: dict[str, Any] = plain(
             {

@@ -4,14 +4,11 @@ import logging
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from edgesieve import pipeline
-from edgesieve.api.inputs import open_inputs
 from edgesieve.arrays import Floats, spans
 from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
@@ -30,13 +27,6 @@ logger = logging.getLogger(__name__)
 
 WARM_UP_YEARS = 1.0  # before the first decision on a growing window
 FEWEST_PERIODS = 3  # after it, for a Sharpe ratio
-
-
-def replay(
-    data: Any = None, *, roster: Any = None, config: str | Path | None = None, **settings: Any
-) -> Replay:
-    """Walk the whole selection forward. The arguments are those of `edgesieve.select`."""
-    return replay_from(*open_inputs(data, roster, config, **settings))
 
 
 def replay_from(universe: Universe, settings: Settings) -> Replay:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.errors import InputError
 from edgesieve.stats.cscv_ranks import BlockSums, block_sums, rank_winners
+from edgesieve.stats.display import Displayed
 from edgesieve.stats.parallel import CORES, Panel, as_panel
 
 MAX_SPLITS = 200_000  # past this, which is past 20 blocks, the splits are sampled
@@ -32,7 +33,7 @@ class Dominance:
 
 
 @dataclass(frozen=True)
-class Overfitting:
+class Overfitting(Displayed):
     """The arrays have one value for each split, in lexicographic order. Ratios are per period."""
 
     pbo: float
