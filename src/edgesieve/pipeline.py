@@ -273,11 +273,11 @@ def _may_hang_on(mean: Floats, inputs: Inputs, workings: Workings) -> bool:
     return advice[0].is_lowered_to(advice[1], by=MATERIAL / 2)
 
 
-def open_questions(universe: Universe, settings: Settings) -> list[Finding]:
+def open_questions(universe: Universe, settings: Settings, log: Any = None) -> list[Finding]:
     """What a selection would ask about cash and a benchmark, even if `trials` is not set yet."""
     settings = settings.model_copy(update={"trials": settings.trials or "all"})
     try:
-        inputs = admit(universe, count_trials(universe, settings), settings)
+        inputs = admit(universe, count_trials(universe, settings, frame=log), settings)
     except InputError:  # the selection will say so itself
         return []
     if not unearned(universe, inputs.scored, inputs.exposure, settings):

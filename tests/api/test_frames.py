@@ -127,6 +127,24 @@ def test_a_bad_record_in_a_dict_is_named(sweep, change, cause):
         select({"a": sweep[10, 100], "b": change(sweep[10, 150])})
 
 
+def test_a_roster_can_be_keyed_by_the_same_tuples(sweep):
+    roster = pd.DataFrame({"status": "candidate"}, sweep.columns)
+    roster.loc[(20, 200), "status"] = "retired"
+    found = select(sweep, roster=roster, audit=True)
+    assert (20, 200) not in found.weights
+    assert found.audit.surfaces[0].parameters == ("slow", "fast")
+
+
+def test_the_trials_can_be_a_frame(sweep):
+    log = pd.DataFrame({"name": [f"{fast}/{slow}" for fast, slow in sweep] + [*"abcdefghij"]})
+    assert select(sweep, trials=log).trials == 30
+    by_log, by_count = (
+        edgesieve.replay(sweep, replay_start=2024, **PLAIN | {"trials": trials})
+        for trials in (log, 30)
+    )
+    assert by_log.to_dict() == by_count.to_dict()
+
+
 def test_cash_and_benchmarks_can_be_series_or_frames(sweep):
     rng = np.random.default_rng(1)
     cash = pd.Series(rng.uniform(0.001, 0.003, 60), sweep.index, name="bills")

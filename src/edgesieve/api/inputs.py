@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from edgesieve import ingest
 from edgesieve.api.frames import as_frame, with_parameters
-from edgesieve.ingest.trials import require_trials
+from edgesieve.pipeline import read_universe
 from edgesieve.settings import Settings, load_settings
 from edgesieve.stats.labels import is_pandas
 from edgesieve.universe import Universe
@@ -22,14 +21,18 @@ def open_inputs(
         given["inputs"], data = data, None
     given["roster"] = roster
     frames = {
-        name: as_frame(given.pop(name), name)
-        for name in ("roster", "risk_free", "benchmark")
+        name: as_frame(given.pop(name), name) if name == "benchmark" else given.pop(name)
+        for name in ("roster", "trials", "risk_free", "benchmark")
         if in_memory(given.get(name))
     }
     settings = load_settings(config, **given)
-    require_trials(settings)
-    universe = ingest.load(settings, as_frame(data), **frames)
+    universe = read_universe(settings, as_frame(data), **frames)
     return with_parameters(universe, data), settings
+
+
+def trial_log(trials: Any) -> Any:
+    """The argument, if it is a frame. No setting can hold one."""
+    return trials if in_memory(trials) else None
 
 
 def in_memory(value: Any) -> bool:

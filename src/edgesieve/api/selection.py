@@ -5,7 +5,7 @@ from typing import Any
 
 from edgesieve import pipeline
 from edgesieve.api.frames import labels_of
-from edgesieve.api.inputs import open_inputs
+from edgesieve.api.inputs import open_inputs, trial_log
 from edgesieve.api.keywords import takes_settings
 from edgesieve.api.progress import notebook_progress
 from edgesieve.ingest.trials import count_trials
@@ -33,13 +33,13 @@ def select(
     """
     with notebook_progress():
         universe, given = open_inputs(data, roster, config, trials=trials, **settings)
-        selection = select_and_audit(universe, given)
+        selection = select_and_audit(universe, given, trial_log(trials))
     return replace(selection, labels=labels_of(data, universe.names))
 
 
-def select_and_audit(universe: Universe, settings: Settings) -> Selection:
-    """The selection, with its audit where the settings ask for one."""
-    inputs = pipeline.admit(universe, count_trials(universe, settings), settings)
+def select_and_audit(universe: Universe, settings: Settings, log: Any = None) -> Selection:
+    """The selection, with its audit where the settings ask for one. `log` is a frame of trials."""
+    inputs = pipeline.admit(universe, count_trials(universe, settings, frame=log), settings)
     selection, workings = pipeline.select(inputs)
     if not settings.audit:
         return selection

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from edgesieve.api.frames import labels_of
-from edgesieve.api.inputs import open_inputs
+from edgesieve.api.inputs import open_inputs, trial_log
 from edgesieve.api.keywords import takes_settings
 from edgesieve.api.progress import notebook_progress
 from edgesieve.replay.outcome import RULES, Performance, Replay, Step
@@ -29,7 +29,7 @@ def replay(
     """
     with notebook_progress():
         universe, given = open_inputs(data, roster, config, trials=trials, **settings)
-        found = replay_from(universe, given)
+        found = replay_from(universe, given, trial_log(trials))
     return replace(found, labels=labels_of(data, universe.names))
 
 

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -29,10 +30,13 @@ WARM_UP_YEARS = 1.0  # before the first decision on a growing window
 FEWEST_PERIODS = 3  # after it, for a Sharpe ratio
 
 
-def replay_from(universe: Universe, settings: Settings) -> Replay:
-    """No decision sees data after its date, nor which strategies were later added or retired."""
+def replay_from(universe: Universe, settings: Settings, log: Any = None) -> Replay:
+    """No decision sees data after its date, nor which strategies were later added or retired.
+
+    `log` is a frame that takes the place of the setting `trials`.
+    """
     cuts = decision_dates(universe, settings)
-    stop(pipeline.open_questions(universe, settings))
+    stop(pipeline.open_questions(universe, settings, log))
     unruled, free = own_rules.without_rules(settings), None
     compared = [*RULES, own_rules.WITHOUT] if unruled else [*RULES]
     books = {rule: Book(universe, settings.switching_cost) for rule in compared}
@@ -45,14 +49,14 @@ def replay_from(universe: Universe, settings: Settings) -> Replay:
         future = universe.between(cut, end)
         if not len(future.dates):
             continue
-        selection = _decide(universe, past, cut, selection, settings)
+        selection = _decide(universe, past, cut, selection, settings, log)
         if not (selection or steps):  # the record starts once there is something to decide on
             continue
         weights = dict.fromkeys(books, np.zeros(len(everyone)))
         if selection:
             table = everyone.join(selection.strategies, "strategy", "left", maintain_order="left")
             weights = rule_weights(table, settings.max_positions, universe.unit == "pnl")
-        if unruled and (free := _decide(universe, past, cut, free, unruled)):
+        if unruled and (free := _decide(universe, past, cut, free, unruled, log)):
             table = everyone.join(free.strategies, "strategy", "left", maintain_order="left")
             weights[own_rules.WITHOUT] = table["weight"].fill_null(0.0).to_numpy()
         before, after = _beyond_benchmarks(past, future)
@@ -113,7 +117,12 @@ def _window_start(cut: date, years: float | None) -> date | None:
 
 
 def _decide(
-    universe: Universe, past: Universe, cut: date, previous: Selection | None, settings: Settings
+    universe: Universe,
+    past: Universe,
+    cut: date,
+    previous: Selection | None,
+    settings: Settings,
+    log: Any,
 ) -> Selection | None:
     """The selection as it would have been; None where nothing could be scored yet."""
     known = np.flatnonzero(~np.isnan(universe.between(None, cut).values).all(0))
@@ -146,7 +155,8 @@ def _decide(
     )
     settings = settings.model_copy(update={"as_of": cut})
     try:
-        return pipeline.decide(pipeline.admit(then, count_trials(then, settings), settings))[0]
+        trials = count_trials(then, settings, frame=log)
+        return pipeline.decide(pipeline.admit(then, trials, settings))[0]
     except NothingToScore:
         return None
 
