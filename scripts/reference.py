@@ -25,6 +25,7 @@ WITH_SETTINGS = {
 
 STUB = """\
 # Written by `make reference` from the settings' definitions, for editors. Do not edit.
+# ruff: noqa: E501
 
 from typing import Any, Literal
 
@@ -32,6 +33,8 @@ from polars import DataFrame
 
 from edgesieve.replay import Replay
 from edgesieve.result import Selection
+
+# fmt: off
 """
 
 PAGE = """\

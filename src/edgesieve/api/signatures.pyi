@@ -1,4 +1,5 @@
 # Written by `make reference` from the settings' definitions, for editors. Do not edit.
+# ruff: noqa: E501
 
 from typing import Any, Literal
 
@@ -7,14 +8,15 @@ from polars import DataFrame
 from edgesieve.replay import Replay
 from edgesieve.result import Selection
 
+# fmt: off
+
 def select(
     data: Any = None,
     *,
     trials: Any = None,
     roster: Any = None,
     config: Any = None,
-    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"]
-    | None = None,
+    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"] | None = None,
     layout: Literal["wide", "long", "trades"] | None = None,
     date_column: Any = None,
     strategy_column: Any = None,
@@ -84,8 +86,7 @@ def replay(
     trials: Any = None,
     roster: Any = None,
     config: Any = None,
-    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"]
-    | None = None,
+    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"] | None = None,
     layout: Literal["wide", "long", "trades"] | None = None,
     date_column: Any = None,
     strategy_column: Any = None,
@@ -145,8 +146,7 @@ def read(
     path: Any,
     *,
     config: Any = None,
-    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"]
-    | None = None,
+    unit: Literal["return", "percent", "log_return", "pnl", "cumulative_pnl", "equity"] | None = None,
     layout: Literal["wide", "long", "trades"] | None = None,
     date_column: Any = None,
     strategy_column: Any = None,
