@@ -57,7 +57,7 @@ class Selection(Displayed):
     universe: Universe  # the records as held
     weigh_books: Callable[[], Books]  # put off until `books` is asked for
     audit: "Audit | None" = None  # only where it was asked for
-    labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's, where not the name
+    column_labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's own, by name
 
     @property
     def holdings(self) -> pl.DataFrame:
@@ -68,7 +68,7 @@ class Selection(Displayed):
     def weights(self) -> dict[Hashable, float]:
         """The holdings' weights by the caller's own labels, tuples included."""
         rows = self.holdings.select("strategy", "weight").iter_rows()
-        return {self.labels.get(name, name): weight for name, weight in rows}
+        return {self.column_labels.get(name, name): weight for name, weight in rows}
 
     def to_pandas(self) -> Any:
         """`strategies`, less any benchmark, as a pandas frame indexed by the caller's labels."""
@@ -76,7 +76,7 @@ class Selection(Displayed):
             importlib.import_module("pandas"),
             self.strategies.remove(status="benchmark"),
         )
-        index = pandas.Index([self.labels.get(name, name) for name in table["strategy"]])
+        index = pandas.Index([self.column_labels.get(name, name) for name in table["strategy"]])
         return pandas.DataFrame({each.name: each.to_numpy() for each in table}, index)
 
     @property

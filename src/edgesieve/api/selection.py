@@ -34,7 +34,7 @@ def select(
     with notebook_progress():
         universe, given = open_inputs(data, roster, config, trials=trials, **settings)
         selection = select_and_audit(universe, given, trial_log(trials))
-    return replace(selection, labels=labels_of(data, universe.names))
+    return replace(selection, column_labels=labels_of(data, universe.names))
 
 
 def select_and_audit(universe: Universe, settings: Settings, log: Any = None) -> Selection:

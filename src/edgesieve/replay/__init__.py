@@ -30,7 +30,7 @@ def replay(
     with notebook_progress():
         universe, given = open_inputs(data, roster, config, trials=trials, **settings)
         found = replay_from(universe, given, trial_log(trials))
-    return replace(found, labels=labels_of(data, universe.names))
+    return replace(found, column_labels=labels_of(data, universe.names))
 
 
 class _CallablePackage(ModuleType):

@@ -83,13 +83,15 @@ class Replay(Displayed):
     rules: dict[str, Performance]
     settings: Settings
     parameters: tuple[ParameterStability, ...] = ()  # where the roster gives variants' parameters
-    labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's, where not the name
+    column_labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's own, by name
 
     @property
     def weights(self) -> dict[date, dict[Hashable, float]]:
         """Each decision's weights, by its date and the caller's own labels."""
         return {
-            step.as_of: {self.labels.get(name, name): share for name, share in step.weights.items()}
+            step.as_of: {
+                self.column_labels.get(name, name): share for name, share in step.weights.items()
+            }
             for step in self.steps
         }
 
