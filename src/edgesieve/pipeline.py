@@ -227,7 +227,6 @@ def assemble(
         trades=trades(allocation, strategies, universe.roster),
         overrides=overrides(universe.roster),
         warnings=(
-            *ruling.findings,
             *allocation.findings,
             *inputs.trials.findings,
             *hidden_risk_findings(scored, universe.names),

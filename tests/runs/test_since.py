@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from edgesieve.mail import message
+from edgesieve.runs.history import opening
 from edgesieve.settings.operation import Email
 from tests.mail.mailbox import attachments
 from tests.runs.support import command, monthly, save
@@ -50,8 +51,17 @@ def test_a_loss_in_money_is_told_first_with_its_cause(tmp_path, capsys, monkeypa
     mail = message.report(run, EMAIL)
     assert mail.get_body(["plain"]).get_content().splitlines()[1].strip() == result.in_words
     assert set(attachments(mail)) == {"report.pdf", "report.xlsx", "weights.csv", "trades.csv"}
+    assert opening(run)[0] == [result.in_words]
     monkeypatch.chdir(tmp_path)
     assert command(capsys, "diff")[1].startswith(result.in_words)
+
+
+def test_the_email_lists_the_orders_and_each_cut_level(tmp_path):
+    (tmp_path / "roster.csv").write_text("strategy,held\nFoxtrot,0.25\n")
+    run = save(tmp_path, DATA, roster=tmp_path / "roster.csv")[0]
+    text = message.report(run, EMAIL).get_body(["plain"]).get_content()
+    assert "Foxtrot - 25.0% to 0.0% - Close." in text and "What you hold, 1 position," in text
+    assert all(f"cut at {-row.bad_drawdown:.1%} below" in text for row in run.holdings)
 
 
 def test_the_causes_of_a_compounded_return_add_up(tmp_path):

@@ -7,8 +7,8 @@ from edgesieve.cli.terminal import table
 from edgesieve.errors import InputError
 from edgesieve.runs import snapshot
 from edgesieve.runs.changes import VERBS, Changes, compare
-from edgesieve.runs.files import read_json
-from edgesieve.runs.folder import DAMAGE, HISTORY, find_run, list_runs
+from edgesieve.runs.folder import DAMAGE, find_run, list_runs
+from edgesieve.runs.history import opening
 from edgesieve.runs.since import result, results
 from edgesieve.settings.operation import Operation
 from edgesieve.text import percent, printable
@@ -32,9 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         universe = snapshot.load(new)[0]
         changes = compare(old, new, universe)
-        alarms = [
-            n["text"] for n in read_json(new.folder / HISTORY)["notices"] if n["tone"] == "bad"
-        ]
+        alarms = opening(new)[1]
     except DAMAGE:
         raise InputError(
             f"Run {old.id} or {new.id} is damaged. `edgesieve verify RUN` says how."

@@ -1,5 +1,7 @@
 """A selection as terminal text."""
 
+from collections.abc import Sequence
+
 from edgesieve.cli.terminal import table
 from edgesieve.result import Selection
 from edgesieve.text import count, number, percent, printable
@@ -17,10 +19,13 @@ FIGURES = {
 }
 
 
-def summary(selection: Selection, rows: int = ROWS) -> str:
-    """The decision, then the holdings and the best of the rest, up to `rows` in all."""
+def summary(selection: Selection, rows: int = ROWS, opening: Sequence[str] | None = None) -> str:
+    """The decision, then the holdings and the best of the rest, up to `rows` in all.
+
+    A saved run knows more than the selection does, so its `opening` replaces the alarms.
+    """
     everyone, warnings = selection.strategies, selection.warnings
-    alarms = [finding for finding in warnings if finding.kind == "past_cut"]
+    alarms = [f"Alarm: {finding.message}" for finding in warnings if finding.kind == "past_cut"]
     warnings = tuple(finding for finding in warnings if finding.kind != "past_cut")
     shown = everyone.head(max(rows, len(selection.holdings)))
     sized = {name: title for name, title in SIZES.items() if everyone[name].is_not_null().any()}
@@ -40,7 +45,7 @@ def summary(selection: Selection, rows: int = ROWS) -> str:
     ]
     header = ["Strategy", "Tier", "Weight", *figures.values(), "Reason"]
     lines = [
-        *(f"Alarm: {printable(finding.message)}" for finding in alarms),
+        *(f"{printable(line)}\n" for line in (alarms if opening is None else opening)),
         f"As of {selection.as_of}: {count(len(everyone), 'strategy', 'strategies')}, "
         f"{count(selection.trials, 'trial')}. Verdict: {selection.verdict}.",
         selection.headline,

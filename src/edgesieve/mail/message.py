@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
+from functools import partial
 from html import escape
 from typing import Any
 
 from edgesieve.runs.changes import VERBS
 from edgesieve.runs.files import read_json
 from edgesieve.runs.folder import HISTORY, RESULT, Run
+from edgesieve.runs.history import opening
 from edgesieve.schemas.manifest import Holding
 from edgesieve.settings.operation import Email
 from edgesieve.text import amount, count, number, percent, printable
@@ -74,9 +76,6 @@ def _parts(run: Run) -> list[Part]:
     summary, history = run.summary, read_json(run.folder / HISTORY)
     notices = [(notice["label"], notice["text"]) for notice in history["notices"] if notice["tone"]]
     result = read_json(run.folder / RESULT)
-    happened = [
-        (past["in_words"],) for key in ("result", "superseded") if (past := history.get(key))
-    ]
     book = [(words,)] if (words := result.get("books", {}).get("in_words")) else []
     holdings = [
         (row.strategy, _size(row), _cut(row, summary.unit) * ("books" in result), row.reason)
@@ -88,9 +87,10 @@ def _parts(run: Run) -> list[Part]:
         f"{count(summary.trials, 'trial')}."
     )
     parts = [
-        Part("What happened", happened),
+        Part("What happened", [(words,) for words in opening(run)[0]]),
         Part("Needs attention", notices, alarming=True),
         Part(summary.headline, [(summary.forecast_in_words,), *book, (basis,)]),
+        Part("Orders", _first(_orders(result), ROWS)),
         Part("Portfolio", _first(holdings, ROWS) + cash),
     ]
     if changes := history["changes"]:
@@ -107,6 +107,24 @@ def _parts(run: Run) -> list[Part]:
     return [part for part in parts if part.rows]
 
 
+def _orders(result: dict[str, Any]) -> list[tuple[str, ...]]:
+    """Without the roster's `held`, they would only repeat the portfolio."""
+    shown = _units if result["unit"] == "pnl" else partial(percent, digits=1)
+    return [
+        (
+            trade["strategy"],
+            f"{shown(trade['current'])} to {shown(trade['target'])}",
+            trade["reason"],
+        )
+        for trade in result["trades"]
+        if trade["change"] and result["sizing"]["holdings_given"]
+    ]
+
+
+def _units(units: float) -> str:
+    return number(units, 4).rstrip("0").rstrip(".")
+
+
 def _move(move: dict[str, Any]) -> str:
     return f"{VERBS[move['kind']]}: {percent(move['before'], 1)} to {percent(move['after'], 1)}"
 
@@ -114,8 +132,7 @@ def _move(move: dict[str, Any]) -> str:
 def _size(row: Holding) -> str:
     if row.units is None:
         return percent(row.weight, 1)
-    units = number(row.units, 4).rstrip("0").rstrip(".")
-    return f"{percent(row.weight, 1)}, {units} unit{'s' * (units != '1')}"
+    return f"{percent(row.weight, 1)}, {_units(row.units)} unit{'s' * (row.units != 1)}"
 
 
 def _cut(row: Holding, unit: str) -> str:

@@ -19,8 +19,8 @@ CHECKED = 500  # of the best strategies, and of the best ideas: no others can be
 DAYS_A_MONTH = 365.25 / 12
 SHORT_MONTH = 0.15  # a record that lacks only a weekend or a holiday has served its months
 QUOTED = (
-    "place", "strategy", "status", "held", "pin", "cap", "ban", "rule", "months", "drawdown",
-    "cut_level", "past_cut", "capped", "decisive",
+    "place", "strategy", "held", "pin", "rule", "months", "drawdown", "cut_level", "past_cut",
+    "capped", "decisive",
 )  # fmt: skip
 
 
@@ -33,18 +33,27 @@ class Ruling:
     universe: Universe  # for the shortlist: its roster has the rules' caps
     reasons: dict[int, str]  # by place in the universe
     capped: dict[str, str]  # the same for the holdings, by name
+    fallen: list[dict[str, Any]]  # what is held or pinned and past its level, the furthest first
     findings: tuple[Finding, ...]
 
     def explain(self, allocation: Allocation) -> Allocation:
         """The allocation in the rules' own words: their caps are not the roster's."""
-        if not self.capped:
+        if not (self.capped or self.fallen or self.findings):
             return allocation
         positions, sizing = allocation.positions, allocation.sizing
         usual = positions["strategy", "note"].rows()
         notes = pl.Series("note", [self.capped.get(name, note) for name, note in usual], pl.String)
         limits = (u for u in sizing.limits if u.setting != "cap" or u.subject not in self.capped)
-        sizing = replace(sizing, limits=tuple(limits))
-        return replace(allocation, positions=positions.with_columns(notes), sizing=sizing)
+        kept = set(positions.filter(pl.col("weight") > 0)["strategy"])
+        alarms = (
+            _past_cut(row, row["strategy"] in kept, self.universe.unit) for row in self.fallen
+        )
+        return replace(
+            allocation,
+            positions=positions.with_columns(notes),
+            sizing=replace(sizing, limits=tuple(limits)),
+            findings=(*alarms, *self.findings, *allocation.findings),
+        )
 
 
 def apply_rules(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ruling:
@@ -82,13 +91,15 @@ def apply_rules(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> 
     ruled = table[[*scorecard.columns, *levels.columns, "rule"]]
     rows = table.with_row_index("place").filter(rule.is_not_null()).select(QUOTED).to_dicts()
     reasons = {row["place"]: _reason(row, universe.unit, limits) for row in rows if row["decisive"]}
+    fallen = [row for row in rows if row["past_cut"] and (row["held"] or row["pin"])]
     return Ruling(
         table=ruled,
         open_table=ruled.with_columns(eligible=ruled["eligible"] & checked),
         universe=replace(universe, roster=universe.roster.with_columns(table["cap"])),
         reasons=reasons,
         capped={row["strategy"]: reasons[row["place"]] for row in rows if row["capped"]},
-        findings=(*_past_cut(rows, universe.unit), *_without_backtest(table, limits)),
+        fallen=sorted(fallen, key=lambda row: -row["drawdown"] / row["cut_level"]),
+        findings=tuple(_without_backtest(table, limits)),
     )
 
 
@@ -118,20 +129,11 @@ def _reason(row: dict[str, Any], unit: str, limits: Limits) -> str:
     return f"It {_fall(row, unit)}, so it gets no new money."
 
 
-def _past_cut(rows: list[dict[str, Any]], unit: str) -> list[Finding]:
-    """For what is held or pinned, the furthest past first."""
-    found = []
-    fallen = [row for row in rows if row["past_cut"] and (row["held"] or row["pin"])]
-    for row in sorted(fallen, key=lambda row: -row["drawdown"] / row["cut_level"]):
-        if row["pin"]:
-            action = "Your pin overrules the level"
-        elif row["cap"] == 0 or row["ban"] or row["status"] == "retired":
-            action = "Close it"
-        else:
-            action = "It gets no new money; to close it, ban it in the roster"
-        message = f"{row['strategy']} {_fall(row, unit)}. {action}."
-        found.append(Finding("past_cut", message, row["strategy"]))
-    return found
+def _past_cut(row: dict[str, Any], kept: bool, unit: str) -> Finding:
+    action = "It gets no new money; to close it, ban it in the roster" if kept else "Close it"
+    if row["pin"]:
+        action = "Your pin overrules the level"
+    return Finding("past_cut", f"{row['strategy']} {_fall(row, unit)}. {action}.", row["strategy"])
 
 
 def _without_backtest(table: pl.DataFrame, limits: Limits) -> list[Finding]:

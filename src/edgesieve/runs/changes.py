@@ -29,7 +29,7 @@ READING = {*Format.model_fields, "risk_free", "benchmark", "files"}
 IMMATERIAL = {"inputs", "roster", "audit", "switching_cost"}
 
 Kind = Literal["out", "in", "up", "down"]
-VERBS: dict[Kind, str] = {"out": "Out", "in": "In", "up": "Raised", "down": "Cut"}
+VERBS: dict[Kind, str] = {"out": "Out", "in": "In", "up": "Raised", "down": "Reduced"}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from edgesieve.result import plain
 from edgesieve.runs.advice import in_force
 from edgesieve.runs.alarms import Drawdown, drawdowns
 from edgesieve.runs.changes import Changes, compare
-from edgesieve.runs.folder import DAMAGE, Run
+from edgesieve.runs.files import read_json
+from edgesieve.runs.folder import DAMAGE, HISTORY, Run
 from edgesieve.runs.load import Loaded
 from edgesieve.runs.realised import RealisedPerformance, realised_performance
 from edgesieve.runs.since import Result, results
@@ -102,6 +103,13 @@ def look_back(loaded: Loaded, run: Run) -> History:
     )
 
 
+def opening(run: Run) -> tuple[list[str], list[str]]:
+    """What a saved run says first: the results since the last advice, and its alarms."""
+    stored = read_json(run.folder / HISTORY)
+    happened = [past["in_words"] for key in ("result", "superseded") if (past := stored.get(key))]
+    return happened, [notice["text"] for notice in stored["notices"] if notice["tone"] == "bad"]
+
+
 @contextmanager
 def _reading(run: Run) -> Iterator[None]:
     try:
@@ -149,7 +157,7 @@ def _alarms(run: Run, fallen: list[Drawdown], changes: Changes | None) -> Iterat
                 f"The advice still holds {some}: to close, set `ban` in the roster and run again."
             )
         else:
-            text += f"The advice holds none of {'them' if fallen[1:] else 'it'}."
+            text += f"The new advice is to hold {'none of them' if fallen[1:] else 'none'}."
         yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")
     if changes and changes.restatements_in_words:
         yield Notice("Rewritten", changes.restatements_in_words, "warn", "past returns rewritten")

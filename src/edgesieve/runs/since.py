@@ -22,6 +22,7 @@ from edgesieve.universe import Universe
 
 Z_80, FAR = float(ndtri(0.9)), float(ndtri(0.99))  # in deviations
 CAUSES_NAMED = 2
+MINOR = 0.1  # of a result: a smaller part of it is not worth a word
 Standing = Literal["far below", "below", "within", "above", "cash"]
 
 
@@ -79,7 +80,8 @@ class Result:
         return f"{'lost' if gain < 0 else 'made'} {self.show(abs(gain))}"
 
     def _causes(self) -> str:
-        main = [cause for cause in self.causes[:CAUSES_NAMED] if cause.gain * self.gain > 0]
+        first = self.causes[0].gain
+        main = [c for c in self.causes[:CAUSES_NAMED] if c.gain * first > MINOR * first**2]
         named = [f"{cause.strategy} {self._made(cause.gain)}" for cause in main]
         rest = sum(cause.gain for cause in self.causes[len(main) :])
         named += [f"the rest {self._made(rest)}"] * (len(self.causes) > len(main))
@@ -103,10 +105,14 @@ def results(earlier: Sequence[Run], universe: Universe, until: date) -> list[Res
     )
     found = result(last, universe, until)
     others = [result(run, universe, until, replaced=True) for run in advice if run is not last]
-    others = [other for other in others if other.causes != found.causes]
+    others = [other for other in others if not _alike(other, found)]
     order = {"far below": 0, "below": 1}
     others.sort(key=lambda each: (order.get(each.standing, 2), abs((until - each.since).days - 30)))
     return [found, *others[:1]]
+
+
+def _alike(one: Result, other: Result) -> bool:
+    return one.standing == other.standing and math.isclose(one.gain, other.gain, rel_tol=MINOR)
 
 
 def result(run: Run, universe: Universe, until: date, *, replaced: bool = False) -> Result:
