@@ -18,6 +18,7 @@ PRIVATE = ("7654321", "51234567", "Jane", "Doe")
 FILES = {
     "U7654321_2026.csv": exports.activity_statement,
     "Doe_Jane 7654321.csv": exports.activity_statement,
+    "flex 7654321.csv": exports.flex_csv,
     "DU7654321.xml": exports.flex_xml,
     "ReportHistory-51234567.html": exports.metatrader5,
     "51234567 Jane Doe.html": exports.metatrader5,
@@ -63,7 +64,7 @@ def test_nothing_in_a_run_folder_names_an_account(save, tmp_path):
         run, _ = select_and_save(load_run(settings), Runner(), email=False)
     scores = pl.read_csv(run.folder / "scores.csv")
     assert sorted(scores["strategy"]) == [
-        *("DUxxxx321", "JD xxxx321", "ReportHistory-xxxxx567", "Uxxxx321_2026", "xxxxx567 JD")
+        *("DUxxxx321", "JD xxxx321", "ReportHistory-xxxxx567", "Uxxxx321_2026", "flex xxxx321", "xxxxx567 JD")
     ]
     for path in filter(lambda path: path.is_file(), settings.out.rglob("*")):
         if path.suffix == ".pdf":

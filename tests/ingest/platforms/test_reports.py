@@ -124,6 +124,11 @@ def test_a_report_without_trades_shows_none_of_its_inputs(save):
     assert SECRET not in message
 
 
+def test_a_workbook_without_deals_is_not_read_by_its_other_tables(save):
+    rows = [["Trade History Report"], ["Name:", SECRET], ["Time", "Profit"], ["2024.03.11", "5"]]
+    assert "no closed trade" in refusal(save(workbook(rows), "x.xlsx"))
+
+
 def test_flat_days_run_to_the_stated_end_or_the_runs(save):
     stated = save(text(make.tradestation(end=datetime(2024, 3, 20))), "x.csv")
     universe = load(

@@ -18,7 +18,7 @@ _NUMBER = re.compile(
 )
 # In the first rows of an export, with a bar between cells.
 _STATED_NUMBER = re.compile(
-    r"(?:Account:|A/C No:)[ |]*(\d{5,})|\|(\d{5,}) \([A-Z]{3}|\|D?[UF](\d{6,})\b"
+    r"(?:Account:|A/C No:)[ |]*(\d{5,})|\|(\d{5,}) \([A-Z]{3}|(?<![^|\n])D?[UF](\d{6,})\b"
 )
 _STATED_NAME = re.compile(
     r"(?:\bName:[ |]*|Account Information\|Data\|Name\||Introduction\|Data\||\|name=\|)([^|\n]+)"

@@ -30,7 +30,8 @@ def is_report(grid: Grid) -> bool:
 
 
 def refuse_other_reports(grid: Grid, settings: Reading) -> None:
-    if grid.cells is not None and _MARKS.search(grid.text[:2000]):
+    is_page = grid.cells is not None and _MARKS.search(grid.text[:2000])
+    if is_page or (grid.name and is_report(grid)):
         raise InputError(
             f"{grid.origin}: this MetaTrader report lists no closed trade. Save the report of a "
             "single test or of the account's history, or take it out of the inputs."
