@@ -29,8 +29,12 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def amount(value: float | None, unit: str) -> str:
-    """A gain or a loss: a percentage for returns, or money, with cents only where they matter."""
+def amount(value: float | None, unit: str, *, forecast: bool = False) -> str:
+    """A gain or a loss: a percentage for returns, or money, with cents only where they matter.
+
+    Money that is only a `forecast` has three digits.
+    """
     if unit == "return":
         return percent(value, 1)
+    value = float(f"{value:.3g}") if forecast and value else value
     return number(value, 2 if value and abs(value) < 100 else 0)

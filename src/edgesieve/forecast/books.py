@@ -76,10 +76,12 @@ class Books:
         return f"{said} The advice, {self._described(self.advised)}." if self.advised else said
 
     def _described(self, book: Book) -> str:
+        profit = amount(abs(book.profit), self.unit, forecast=True)
+        fall = amount(-book.bad_drawdown, self.unit, forecast=True)
         return (
-            f"{count(book.positions, 'position')}, should earn {amount(book.profit, self.unit)} a "
-            f"year ({self.ratio_name} {number(book.sharpe)}), and fall "
-            f"{amount(-book.bad_drawdown, self.unit)} from its peak one year in twenty"
+            f"{count(book.positions, 'position')}, should {'lose' if book.profit < 0 else 'earn'} "
+            f"{profit} a year ({self.ratio_name} {number(book.sharpe)}), and fall {fall} from its "
+            "peak one year in twenty"
         )
 
 

@@ -65,10 +65,14 @@ class Result:
             said = [f"{subject} cannot be judged: none of its holdings has data since."]
         else:
             size = ", at about one contract of each" * self.notional
+            low, expected, high = (
+                amount(figure, self.unit, forecast=True)
+                for figure in (self.low, self.expected, self.high)
+            )
             said = [
                 f"{subject} {self._made(self.gain)} by {self.until}{size}: {self.standing} the "
-                f"range of {self.show(self.low)} to {self.show(self.high)} that should hold 8 "
-                f"results in 10 (the forecast was {self.show(self.expected)}).",
+                f"range of {low} to {high} that should hold 8 "
+                f"results in 10 (the forecast was {expected}).",
                 self._causes(),
                 f"No new data for {listing(self.missing)}, counted as flat." * bool(self.missing),
             ]
