@@ -55,6 +55,15 @@ def test_the_numbers_that_name_a_long_table_s_strategies_stay_numbers(sweep, lib
     assert 7 in select(long.set_index(["date", "strategy"]) if "index" in library else long).weights
 
 
+@pytest.mark.parametrize("columns", [1500, 1999])  # with the dates, two whole thousands
+def test_more_than_a_thousand_columns_are_read_whole(sweep, columns, tmp_path):
+    values = np.random.default_rng(2).normal(0, 0.01, (6, columns)).round(4)
+    frame = pd.DataFrame(values, sweep.index[:6], [f"s{n:04}" for n in range(columns)])
+    frame.to_csv(tmp_path / "wide.csv")
+    for source in (frame, tmp_path / "wide.csv"):
+        np.testing.assert_array_equal(edgesieve.read(source)["value"], values.ravel("F"))
+
+
 def test_a_file_s_labels_are_its_names(chosen):
     assert chosen.weights == dict(chosen.holdings.select("strategy", "weight").rows())
 

@@ -150,5 +150,5 @@ def _below_header(grid: Grid, expect: Sequence[str]) -> Table | None:
     return replace(
         table,
         headers=unguard(pl.Series(table.headers, dtype=pl.String)).to_list(),
-        frame=pl.DataFrame(map(unguard, table.frame)),
+        frame=pl.DataFrame([*map(unguard, table.frame)]),
     )

@@ -125,9 +125,11 @@ def from_rows(
     within(grid.origin, width * len(numbered), MAX_SHEET_CELLS, "cells")
     padded = (row + [""] * (width - len(row)) for _, row in numbered)
     columns = zip(*padded, strict=True) if numbered else [()] * width
-    frame = pl.DataFrame(
-        pl.Series(f"c{index}", [cell or None for cell in column], pl.String)
-        for index, column in enumerate(columns)
+    frame = pl.DataFrame(  # from a generator, Polars would stack each thousand columns as rows
+        [
+            pl.Series(f"c{index}", [cell or None for cell in column], pl.String)
+            for index, column in enumerate(columns)
+        ]
     )
     rows = np.array([index + 1 for index, _ in numbered], int)
     names = [*map(tidy, headers), *[""] * (width - len(headers))]
@@ -201,7 +203,7 @@ def from_frame(data: Any, origin: str) -> Table:
         ]
         named += list(data.items())
         headers = [name_of(label) for label, _ in named]
-        frame = pl.DataFrame(_from_pandas(f"c{i}", cells) for i, (_, cells) in enumerate(named))
+        frame = pl.DataFrame([_from_pandas(f"c{i}", cells) for i, (_, cells) in enumerate(named)])
     else:
         raise InputError(
             f"{origin} is a {type(data).__name__}. Give a path, or a Polars or pandas frame."
