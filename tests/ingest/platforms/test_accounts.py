@@ -64,7 +64,14 @@ def test_nothing_in_a_run_folder_names_an_account(save, tmp_path):
         run, _ = select_and_save(load_run(settings), Runner(), email=False)
     scores = pl.read_csv(run.folder / "scores.csv")
     assert sorted(scores["strategy"]) == [
-        *("DUxxxx321", "JD xxxx321", "ReportHistory-xxxxx567", "Uxxxx321_2026", "flex xxxx321", "xxxxx567 JD")
+        *(
+            "DUxxxx321",
+            "JD xxxx321",
+            "ReportHistory-xxxxx567",
+            "Uxxxx321_2026",
+            "flex xxxx321",
+            "xxxxx567 JD",
+        )
     ]
     for path in filter(lambda path: path.is_file(), settings.out.rglob("*")):
         if path.suffix == ".pdf":

@@ -61,8 +61,8 @@ def to_block(export: Export, name: str, settings: Reading, *, with_open: bool) -
     block.symbol = export.symbol
     if not (export.daily or np.isnat(end)):
         block.end = min(max(end, dates.max()), as_of)
-    if export.quantity is not None:
-        note_quantities(block, names, figures(export.quantity))
+    if export.quantity is not None and ((sizes := figures(export.quantity)) != 1).any():
+        note_quantities(block, names, sizes)
     lone = block.names[0] if len(block.names) == 1 else name
     if (many := export.open_trades + int(is_open.sum())) and dates.max() <= as_of:
         marked = f", marked at {number(amounts[is_open].sum())}; the total would be "

@@ -128,6 +128,9 @@ def rows_below(grid: Grid, header: int) -> Table:
         frame=whole.frame[start:],
         rows=whole.rows[start:],
     )
+    is_numbered = not table[0].cast(pl.Int64, strict=False).has_nulls()
+    if is_numbered and len(headers) > 1 and not table[1].has_nulls():
+        return table
     filled = pl.sum_horizontal(pl.all().is_not_null())
     repeats = pl.all_horizontal(
         pl.nth(i).eq_missing(text or None) for i, text in enumerate(headers[:3])
