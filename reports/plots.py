@@ -6,6 +6,7 @@ from functools import singledispatch
 from typing import Any
 
 import numpy as np
+import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
@@ -68,9 +69,12 @@ def _selection(selection: Selection, figure: Figure) -> None:
     _chart(luck, f"{selection.ratio_name} against luck", charts.luck, leaders)
     luck.set_xlabel("Annual")
     _chart(stability, "How often each is chosen again", charts.stability, leaders)
-    _weights(weights, leaders, ShortNames(leaders["strategy"]))
+    labels = dict(selection.universe.roster.select("strategy", "label").drop_nulls().rows())
+    _weights(weights, leaders, ShortNames(leaders["strategy"], labels))
     weights.set_title("Weight", pad=ABOVE_LEGEND, **TITLE)
-    weights.set(ylim=luck.get_ylim(), xlabel=f"{percent(selection.deployed)} deployed")
+    unseen = len(selection.holdings) - len(leaders)
+    others = f",\nwith {unseen:,} more not shown" if unseen > 0 else ""
+    weights.set(ylim=luck.get_ylim(), xlabel=f"{percent(selection.deployed)} deployed{others}")
     if forecast and record:
         subject = "The portfolio" if selection.mix_is_held else "The best mix on offer"
         title = f"{subject}, fully deployed: its record, which flatters it"
@@ -78,7 +82,7 @@ def _selection(selection: Selection, figure: Figure) -> None:
         _chart(rest[1].subplots(), "What to expect", charts.promise, forecast)
 
 
-def _weights(axes: Axes, leaders: Any, short: ShortNames) -> None:
+def _weights(axes: Axes, leaders: pl.DataFrame, short: ShortNames) -> None:
     rows, weights = np.arange(len(leaders)), leaders["weight"].to_numpy()
     style.bars(axes, rows, weights)
     for row in np.flatnonzero(weights):

@@ -4,6 +4,7 @@ import io
 
 import matplotlib
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -42,6 +43,11 @@ def test_a_selection_shows_its_decision_and_its_weights(selection):
     assert selection.headline in html
     assert percent(weight, 1) in html
     assert {NAME, percent(weight)} <= set(words(selection.plot()))
+
+
+def test_a_plot_uses_the_roster_s_short_names(records):
+    roster = pl.DataFrame({"strategy": ["B"], "label": ["Bonds"]})
+    assert "Bonds" in words(edgesieve.select(records, roster=roster, **QUICK).plot())
 
 
 def test_a_replay_shows_each_rule(replay):
