@@ -47,6 +47,7 @@ def test_the_shortfall_is_the_records_own_where_that_is_worse_than_normal(crash)
     book = select(
         values, roster(6, held={0: 2}), unit="pnl", incubation_start="2024-01-01"
     ).books.held
+    values[:104] -= values[:104].mean(0)
     months = frame(values).group_by(pl.col("date").dt.truncate("1mo")).agg(pl.sum("s00") * 2)
     worst = months.sort("s00").head(3)
     assert [(m.month, approx(m.result)) for m in book.worst_months] == worst.rows()
@@ -54,6 +55,11 @@ def test_the_shortfall_is_the_records_own_where_that_is_worse_than_normal(crash)
     normal = 2.0627 * book.volatility / 12**0.5
     assert book.expected_shortfall == approx(book.profit / 12 - max(own, normal), rel=1e-3)
     assert not crash or (own > 2 * normal and book.worst_months[0].backtest)
+
+
+def test_a_held_book_that_beats_the_advice_is_said_to():
+    books = select(exact([2.0] * 6, 1000), roster(6, held=10), max_positions=2, **CONTRACTS).books
+    assert books.held.sharpe > books.advised.sharpe and "the better mix" in books.in_words
 
 
 def test_advice_that_was_followed_is_one_book():

@@ -15,6 +15,7 @@ from edgesieve.forecast.forecaster import Forecaster
 from edgesieve.forecast.predictive import cone
 from edgesieve.portfolio.constraints import build_constraints
 from edgesieve.portfolio.mix import Mix
+from edgesieve.stats.describe import centre
 from edgesieve.stats.performance import equity_curve
 from edgesieve.text import amount, count, number
 from edgesieve.universe import Universe
@@ -22,13 +23,14 @@ from edgesieve.universe import Universe
 TAIL = 0.05  # one month in twenty
 NORMAL_SHORTFALL = np.exp(-(ndtri(TAIL) ** 2) / 2) / np.sqrt(2 * np.pi) / TAIL  # in deviations
 WORST_MONTHS = 3
+CLEARLY_BETTER = 1.25  # a multiple of the Sharpe ratio
 
 
 @dataclass(frozen=True)
 class Month:
     month: date  # its first day
     result: float
-    backtest: bool  # whether some of it is from before a holding's incubation
+    backtest: bool  # whether some of it is from a backtest, less that backtest's mean
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,12 @@ class Books:
         said = f"What you hold, {self._described(held)}."
         if self.advised is held:
             return f"{said} The advice is to keep it as it is."
-        return f"{said} The advice, {self._described(self.advised)}." if self.advised else said
+        if not (advised := self.advised):
+            return said
+        said += f" The advice, {self._described(advised)}."
+        if held.sharpe > CLEARLY_BETTER * max(advised.sharpe, 0) and held.low > advised.low:
+            said += " What you hold is the better mix: check which limits bind before you trade."
+        return said
 
     def _described(self, book: Book) -> str:
         profit = amount(abs(book.profit), self.unit, forecast=True)
@@ -154,10 +161,14 @@ def _book(universe: Universe, forecaster: Forecaster, sizes: Floats) -> Book | N
 
 
 def _months(universe: Universe, places: Ints, sizes: Floats) -> list[Month]:
-    """The book's calendar months. A holding is flat where it has neither record nor backtest."""
+    """The book's calendar months. A holding is flat where it has neither record nor backtest.
+
+    A backtest shows risk but not edge, so its mean is taken off: its profit would hide bad months.
+    """
     values = live = universe.values[:, places]
     if universe.backtest is not None:
-        values = np.where(np.isnan(live), universe.backtest[:, places], live)
+        backtest = universe.backtest[:, places]
+        values = np.where(np.isnan(live), backtest - centre(backtest)[2], live)
     rows = ~np.isnan(values).all(1)
     if not rows.any():
         return []

@@ -82,22 +82,23 @@ def cut_levels(universe: Universe, places: Ints, quit_drawdown: float | None) ->
 def _levels(universe: Universe, places: Ints, quit_drawdown: float | None) -> pl.DataFrame:
     compound, per_year = universe.unit == "return", universe.periods_per_year
     record = universe.values[:, places]
-    falls, started = Falls.of(record, universe.unit), ~np.isnan(record).all(0)
+    live = ~np.isnan(record)
+    start = live.any(1).argmax()  # backtests can be many times as long as what follows
+    falls = Falls.of(record[start:], universe.unit)
     worst, backtest_years = np.full((2, len(places)), np.nan)
     if universe.backtest is not None:
         backtest = universe.backtest[:, places]
         worst = drawdown(backtest.T, compound=compound).min(1)
         worst[worst == 0] = np.nan
         backtest_years = (~np.isnan(backtest)).sum(0) / per_year
-        record = np.where(np.isnan(record), backtest, record)
+        record = np.where(live, record, backtest)
 
     def as_depth(fall: Floats) -> Floats:
         """Returns add up as logarithms."""
         return -np.log1p(np.maximum(fall, TOTAL_LOSS)) if compound else -fall
 
-    healthy, deviation, run = _healthy(
-        _reference(-as_depth(record), falls.peak, per_year), per_year
-    )
+    reference = _reference(-as_depth(record) if compound else record, start + falls.peak, per_year)
+    healthy, deviation, run = _healthy(reference, per_year)
     depth = run.depth(USUAL_YEARS)
     customary = np.where(backtest_years >= LONG_YEARS, as_depth(BACKTEST_MULTIPLE * worst), np.inf)
     depth = np.fmin(depth, np.maximum(customary, run.depth(FEWEST_YEARS)))
@@ -109,7 +110,7 @@ def _levels(universe: Universe, places: Ints, quit_drawdown: float | None) -> pl
     # However rare the model thinks it, a fall that the backtest had is as common as it was there.
     rarest = np.where(as_depth(level) < 1.001 * as_depth(worst), backtest_years, MOST_YEARS)
     columns = {
-        "drawdown": np.where(started, falls.current, np.nan),
+        "drawdown": np.where(live.any(0), falls.current, np.nan),
         "backtest_drawdown": worst,
         "cut_level": level,
         "cut_years": np.minimum(run.years(as_depth(level)), rarest.clip(USUAL_YEARS, MOST_YEARS)),
@@ -139,7 +140,7 @@ def _healthy(reference: Floats, per_year: int) -> tuple[Floats, Floats, RunLengt
     # Smoothed returns fall further than their deviation suggests. Chance is taken off first.
     lagged = np.clip(sample.autocorrelation - 0.5 / np.sqrt(count), 0.0, 0.8)
     smoothing = np.sqrt((1 + lagged) / (1 - lagged))
-    wins, losses = ((side > 0).sum(0).astype(float) for side in (reference, -reference))
+    wins, losses = (side.sum(0, dtype=np.int32) * 1.0 for side in (reference > 0, reference < 0))
     unseen = np.sqrt(1 + unseen_variance(wins, losses, sample.sharpe))
     error = np.sqrt((np.maximum(sample.kurtosis, 3 * count / (wins + losses)) - 1) / (4 * count))
     deviation = deviation * smoothing * unseen
