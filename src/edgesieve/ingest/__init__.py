@@ -8,8 +8,9 @@ import polars as pl
 
 from edgesieve.ingest.assemble import assemble
 from edgesieve.ingest.basis import costs
+from edgesieve.ingest.basis.columns import separate
 from edgesieve.ingest.basis.excess import take_cash_off
-from edgesieve.ingest.basis.series import read_apart, separate
+from edgesieve.ingest.basis.series import read_apart
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.formats.files import input_files
 from edgesieve.ingest.gather import gather

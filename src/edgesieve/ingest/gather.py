@@ -6,7 +6,8 @@ from typing import Any, Literal
 import polars as pl
 
 from edgesieve.ingest.basis import costs
-from edgesieve.ingest.basis.series import Yardsticks, read_apart, separate, without
+from edgesieve.ingest.basis.columns import separate, without
+from edgesieve.ingest.basis.series import Yardsticks, read_apart
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
 from edgesieve.ingest.normalise.days import last_date

@@ -229,3 +229,20 @@ def test_read_takes_a_cash_series_off_too(save):
     np.testing.assert_allclose(rows.filter(strategy="c")["value"], FUNDS["c"] - BILLS["bills"])
     with pytest.raises(InputError, match="runs from"):
         ingest.read(FUNDS, risk_free=save(BILLS[:20]))
+
+
+def test_a_series_taken_from_the_data_itself_is_no_second_one():
+    data = FUNDS.join(INDEX, "date").join(BILLS, "date")
+    universe = ingest.load(load_settings(), data, risk_free=BILLS, benchmark=INDEX)
+    assert (universe.names, universe.basis.benchmarks) == (("a", "b", "c", "index"), ("index",))
+    with pytest.raises(InputError, match="duplicate name"):
+        ingest.load(load_settings(), data, benchmark=INDEX.with_columns(-pl.col("index")))
+
+
+def test_returns_may_stand_in_a_sheet_of_money_but_levels_may_not():
+    sheet = returns(dates=MONTHS, scale=900).join(INDEX, "date").join(BILLS, "date")
+    universe = load(sheet, unit="pnl", benchmark="index", risk_free="bills")
+    np.testing.assert_allclose(values(universe, "index"), INDEX["index"] - BILLS["bills"])
+    np.testing.assert_allclose(values(universe, "a"), sheet["a"])
+    levels = sheet.with_columns(index=100 * (pl.col("index") + 1.02).cum_prod())
+    assert "looks like levels" in refusal(levels, unit="pnl", benchmark="index")

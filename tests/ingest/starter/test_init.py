@@ -105,9 +105,12 @@ def test_exports_in_nested_folders_but_not_runs_or_copies(run, tmp_path):
     put(tmp_path / "metals/s.csv", returns(names="c", seed=2))
     put(tmp_path / "old runs/1/manifest.json", "{}")
     put(tmp_path / "old runs/1/scores.csv", "strategy,score\na,1\n")
+    put(tmp_path / "oil/deep/o.csv", returns(names="e", seed=4))
+    put(tmp_path / "oil/saved/manifest.json", "{}")
+    put(tmp_path / "oil/saved/scores.csv", "strategy,score\na,1\n")
     assert "Left out backup" in run("init")
     put(tmp_path / "metals/new/n.csv", returns(names="d", seed=3))
-    assert ingest.load(load_settings("edgesieve.toml")).names == ("a", "b", "c", "d")
+    assert ingest.load(load_settings("edgesieve.toml")).names == ("a", "b", "c", "d", "e")
 
 
 def test_a_failed_init_leaves_nothing_and_its_remedies_work(run, tmp_path):

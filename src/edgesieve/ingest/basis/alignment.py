@@ -7,7 +7,6 @@ import numpy as np
 
 from edgesieve.arrays import Bools, Dates, Floats
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import quote
 from edgesieve.ingest.normalise.periods import FREQUENCIES, period_starts, weekdays
 
 _HOLIDAYS = 2  # weekdays that a series may lack at either end
@@ -26,18 +25,17 @@ class Calendar:
     as_of: date | None = None
 
 
-def line_up(series: Block, calendar: Calendar, role: str) -> tuple[Floats, str | None]:
+def line_up(series: Block, calendar: Calendar) -> tuple[Floats, str | None]:
     """The series in each period, NaN where it does not reach; and why it will not do, if so."""
     values = np.full(len(calendar.dates), np.nan)
     seen = ~np.isnan(series.values[:, 0])
     dates, moves = series.dates[seen], series.values[seen, 0]
-    subject = f"{series.origin}: {role} {quote(series.names[0])}"
     per_year = series.per_year or calendar.per_year
     if not len(dates):
-        return values, f"{subject} has no values. Give a series that has some."
+        return values, "has no values. Give a series that has some."
     if per_year < min(calendar.per_year, 252):
         return values, (
-            f"{subject} is {FREQUENCIES[per_year]}, but the strategies are "
+            f"is {FREQUENCIES[per_year]}, but the strategies are "
             f"{FREQUENCIES[calendar.per_year]}. Give a series as fine as theirs, or set "
             f"`frequency` to {FREQUENCIES[per_year]} to add them up."
         )
@@ -65,8 +63,7 @@ def line_up(series: Block, calendar: Calendar, role: str) -> tuple[Floats, str |
     for at in closed:
         hole |= (ends > own_ends[at]) & (begins < own_begins[at + 1])
     values = np.where(late | early | hole, np.nan, total)
-    problem = _shortfall(calendar, dates, ~np.isnan(values), late, early)
-    return values, problem and f"{subject} {problem}"
+    return values, _shortfall(calendar, dates, ~np.isnan(values), late, early)
 
 
 def _calendar_periods(dates: Dates, per_year: int) -> tuple[Dates, Dates]:

@@ -8,7 +8,8 @@ from edgesieve.arrays import Floats
 from edgesieve.ingest.basis.alignment import Calendar, line_up
 from edgesieve.ingest.basis.series import Yardsticks, is_excess
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import Faults
+from edgesieve.ingest.faults import Faults, quote
+from edgesieve.text import listing
 from edgesieve.universe import Finding, Universe
 
 
@@ -16,10 +17,10 @@ def cash_returns(cash: Block | float, calendar: Calendar) -> tuple[Floats, float
     """The return on cash in every period, its mean annual rate over the evidence, and any stop."""
     if not isinstance(cash, Block):
         return np.full(len(calendar.dates), cash / calendar.per_year), cash, []
-    returns, problem = line_up(cash, calendar, "the `risk_free` series")
+    returns, problem = line_up(cash, calendar)
     known = np.flatnonzero(~np.isnan(returns))
     if problem or not len(known):
-        return np.zeros(len(returns)), 0.0, [Finding("risk_free", problem)] if problem else []
+        return np.zeros(len(returns)), 0.0, [_stop("risk_free", [cash], problem)] if problem else []
     # A backtest may reach further back than the series, and gets its nearest value.
     returns = np.interp(np.arange(len(returns)), known, returns[known])
     judged = returns[calendar.evidence] if calendar.evidence.any() else returns
@@ -47,13 +48,21 @@ def above_cash(
         for matrix in (universe.values, universe.backtest):
             if matrix is not None:
                 matrix -= returns[:, None]
+    unfit: dict[tuple[str, str], list[Block]] = {}
     for block in yardsticks.benchmarks:
-        column, problem = line_up(block, calendar, "the benchmark")
+        column, problem = line_up(block, calendar)
         if returns is not None and not is_excess(block):
             column -= returns
         universe.values[:, universe.names.index(block.names[0])] = column
-        stops += [Finding("benchmark", problem, block.names[0])] if problem else []
+        if problem:
+            unfit.setdefault((block.origin, problem), []).append(block)
+    stops += [_stop("benchmark", blocks, problem) for (_, problem), blocks in unfit.items()]
     return replace(universe, basis=basis), stops
+
+
+def _stop(setting: str, series: list[Block], problem: str) -> Finding:
+    names = listing([quote(block.names[0]) for block in series])
+    return Finding(setting, f"{series[0].origin}: the `{setting}` series ({names}) {problem}")
 
 
 def take_cash_off(block: Block, cash: Block | float) -> None:

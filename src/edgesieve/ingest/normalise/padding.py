@@ -17,6 +17,7 @@ from edgesieve.universe import Finding, is_stale
 _FALSE_ALARMS = 0.002  # for a record that is only pausing
 _LEAST_MULTIPLE = 1.25  # of its longest pause
 _SPARSE = 0.2  # the share of flat periods from which trades come in runs
+_SCREEN_DAYS = 7  # fewer rows than it takes to be stale
 _TOGETHER, _TOGETHER_DAYS = 3, 7  # so many records, stopping within so many days
 
 
@@ -70,8 +71,11 @@ def drop_padding(blocks: list[Block]) -> list[Finding]:
 def _silences(block: Block) -> list[_Silence]:
     """The records that would be stale without their last zeros."""
     profile, found = block.profile(), []
-    ends = profile.values[profile.last, np.arange(len(block.names))]
-    for column in np.flatnonzero((ends == 0) & profile.varies).tolist():
+    columns = np.flatnonzero(profile.varies)
+    for back in range(_SCREEN_DAYS if block.per_year >= 252 else 1):  # a cheap screen
+        recent = profile.values[np.maximum(profile.last[columns] - back, 0), columns]
+        columns = columns[~(np.abs(recent) > 0)]
+    for column in columns.tolist():
         row = int(_active(block.values[:, column])[-1])
         end = block.dates[profile.last[column]]
         if is_stale(block.dates[row : row + 1], end, block.per_year or 252)[0]:

@@ -38,9 +38,11 @@ _DOUBTFUL = {
     "held": r"holdings?|allocation|contracts|lots|quantity|qty|(no|num|number)_(of_)?contracts",
     "status": r"retired",
     "margin": r"(.+_)?margins?_(usd|eur|gbp|req.*)|(maint.*|day|exchange|required)_margin",
-    "cost_per_year": r"costs?|(annual|yearly)_(costs?|fees?)",
+    "cost_per_year": r"(annual|yearly)_(costs?|fees?)",
+    "cost_per_trade": r"costs?|commissions?|slippage",
     "incubation_start": r"incubation.*|start_date|live_date|live_since",
 }
+_COSTS = ("cost_per_year", "cost_per_trade")
 _SIZE_OF_A_LIVE_ONE = re.compile(r"size|units|position(_size)?|weight")
 _A_START = re.compile(r"start|begin|inception|since|oos|sample|launch|live|release|from")
 _OFTEN_MISSPELT = (
@@ -132,6 +134,12 @@ def _question(sheet: Sheet, column: str, absent: list[str], has_live: bool) -> s
             f"{place}is the column {quote(header)} meant to be `held`, the size that you hold now, "
             "or `record_size`, the contracts that the record was traded with? Under "
             f'[roster_columns] in the settings, add {line}"held", "record_size" or "{_IGNORED}".'
+        )
+    if name.startswith("cost"):
+        return (
+            f"{place}is the column {quote(header)} meant to be `{name}`, a cost that the records "
+            f'do not hold yet? Under [roster_columns] in the settings, add {line}"{name}" if so, '
+            f'"{next(cost for cost in _COSTS if cost != name)}" if it is that, or "{_IGNORED}".'
         )
     return (
         f"{place}is the column {quote(header)} meant to be `{name}`? Under [roster_columns] in the "

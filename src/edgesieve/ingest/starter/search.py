@@ -1,9 +1,8 @@
 """Where a trader's folder keeps its exports, and whether it holds a roster."""
 
-import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from edgesieve.errors import InputError
@@ -50,8 +49,7 @@ def find_inputs(folder: Path, settings: Settings) -> tuple[tuple[Path, ...], lis
 
     Patterns are preferred to lists, so that next month's exports are found too.
     """
-    found = data_files(settings.model_copy(update={"inputs": tuple(_folders(folder, settings))}))
-    found = {place: files for place, files in found.items() if files}
+    found = {p: files for p, files in _files(_folders(folder, settings), settings).items() if files}
     endings = {
         match[0] for files in found.values() for f in files if (match := _EQUITY.search(f.name))
     }
@@ -72,12 +70,16 @@ def find_inputs(folder: Path, settings: Settings) -> tuple[tuple[Path, ...], lis
     inputs += [folder] if on_top else []
     for branch in sorted({folder / place.relative_to(folder).parts[0] for place in others}):
         inside = [place for place in found if branch in (place, *place.parents)]
-        if inside != [branch] and set(inside) <= set(others):
-            suffixes = sorted({file.suffix for place in inside for file in found[place]})
-            inputs += [branch / "**" / f"*{glob.escape(suffix)}" for suffix in suffixes]
-        else:
-            inputs += [place for place in inside if place in others]
+        files = {file for place in inside if place in others for file in found[place]}
+        patterns = sorted({branch / "**" / f"*{file.suffix}" for file in files})
+        matched = {file for some in _files(patterns, settings).values() for file in some}
+        is_exact = inside != [branch] and matched == files
+        inputs += patterns if is_exact else [place for place in inside if place in others]
     return tuple(inputs) or (folder,), copies
+
+
+def _files(inputs: Iterable[Path], settings: Settings) -> dict[Path, list[Path]]:
+    return data_files(settings.model_copy(update={"inputs": tuple(inputs)}))
 
 
 def _folders(folder: Path, settings: Settings) -> Iterator[Path]:
