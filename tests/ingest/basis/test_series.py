@@ -246,3 +246,9 @@ def test_returns_may_stand_in_a_sheet_of_money_but_levels_may_not():
     np.testing.assert_allclose(values(universe, "a"), sheet["a"])
     levels = sheet.with_columns(index=100 * (pl.col("index") + 1.02).cum_prod())
     assert "looks like levels" in refusal(levels, unit="pnl", benchmark="index")
+
+
+def test_frames_names_and_files_mix_and_replace_the_setting(save):
+    other = str(save(returns(names=["other"], seed=8, dates=MONTHS)))
+    universe = ingest.load(load_settings(benchmark="b"), FUNDS, benchmark=[INDEX, "a", other])
+    assert universe.basis.benchmarks == ("a", "index", "other")

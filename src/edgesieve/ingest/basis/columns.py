@@ -25,13 +25,13 @@ def separate(
     blocks: list[Block], apart: Yardsticks, listed: list[str], settings: Reading
 ) -> tuple[list[Block], Yardsticks]:
     """The strategies' blocks, and all the yardsticks. `listed` are the roster's benchmarks."""
-    if settings.above_cash_only and (listed or apart.benchmarks):
+    cash_only = apart.named == ["cash"]
+    if cash_only and (listed or apart.benchmarks):
         raise InputError(
             f"`benchmark` is cash, but {listing(listed or apart.benchmarks[0].names)} is given as "
             "a benchmark too. Remove the setting, or take that series out of the roster and data."
         )
-    named = [name for name in settings.benchmark if isinstance(name, str)]
-    named = listed if settings.above_cash_only else named + listed
+    named = [] if cash_only else apart.named + listed
     wants_cash = isinstance(settings.risk_free, str) and apart.cash is None
     if not (named or wants_cash or apart.blocks):
         return blocks, apart

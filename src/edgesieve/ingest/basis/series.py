@@ -33,6 +33,7 @@ class Yardsticks:
 
     cash: Block | None = None
     benchmarks: list[Block] = field(default_factory=list)
+    named: list[str] = field(default_factory=list)  # further benchmarks, yet to be found; or cash
     sources: list[Source] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
@@ -54,9 +55,15 @@ def is_excess(benchmark: Block) -> bool:
 def read_apart(settings: Reading, risk_free: Any, benchmark: Any) -> Yardsticks:
     """Frames take the place of the settings' files."""
     found, faults = Yardsticks(), Faults()
-    given = settings.benchmark if benchmark is None else benchmark
-    for source in given if isinstance(given, list | tuple) else [given]:
-        if not isinstance(source, str):
+    given: list[Any] = list(settings.benchmark)
+    if benchmark is not None:
+        given = list(benchmark) if isinstance(benchmark, list | tuple) else [benchmark]
+        texts = tuple(source for source in given if isinstance(source, str))
+        given = [s for s in given if not isinstance(s, str)] + [*Reading(benchmark=texts).benchmark]
+    for source in given:
+        if isinstance(source, str):
+            found.named.append(source)
+        else:
             with faults.gather():
                 found.benchmarks += _read(source, "benchmark", settings, found)
     source = settings.risk_free if risk_free is None else risk_free

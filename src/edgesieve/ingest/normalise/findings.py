@@ -210,7 +210,11 @@ def _outliers(universe: Universe, profile: Profile) -> Iterator[Finding]:
             why = "far beyond its other moves"
         elif is_return and profile.low[column] < -1:
             row, why = record.argmin(), "a loss of more than everything"
-        elif is_return and _is_like_a_split(record[row]) and sizes[-1] > _SPLIT_RATIO * usual:
+        elif (
+            is_return
+            and _is_like_a_split(record[row], universe.periods_per_year)
+            and sizes[-1] > _SPLIT_RATIO * usual
+        ):
             why = "as a split that was not adjusted for would"
         else:
             continue
@@ -219,9 +223,11 @@ def _outliers(universe: Universe, profile: Profile) -> Iterator[Finding]:
         yield Finding("outlier", message, name)
 
 
-def _is_like_a_split(move: float) -> bool:
+def _is_like_a_split(move: float, per_year: int) -> bool:
     """Whether a price was divided or multiplied by a small whole number, near enough."""
     growth = 1 + move
+    if growth > 1 and per_year <= 12:  # in a month or more, it may really double
+        return False
     factor = max(growth, 1 / growth) if growth > 0 else 1
     return any(abs(factor / shares - 1) < _SPLIT_TOLERANCE for shares in _SPLITS)
 
