@@ -1,23 +1,27 @@
-"""The cost of reading and validating each kind of input: `python -m benchmarks.reading`.
+"""The cost of reading and validating each kind of input: `python -m benchmarks.reading [NAME...]`.
 
-Each figure is the least of a few rounds, and the two sides of a ratio take turns.
+Each figure is the least of a few rounds, and the two sides of a ratio take turns. The ratio of
+processor time is the one to trust on a busy machine.
 """
 
 import gzip
+import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks import exports as platforms
+from benchmarks import exports
 from edgesieve.ingest import load
 from edgesieve.settings import load_settings
 
-DAYS, ROUNDS, TARGET = 2520, 3, 3.0
+DAYS, ROUNDS = 2520, 3
 Job = Callable[[], object]
 
 
@@ -30,19 +34,6 @@ def wide(strategies: int) -> pl.DataFrame:
 
 def long(strategies: int) -> pl.DataFrame:
     return wide(strategies).unpivot(index="date", variable_name="strategy")
-
-
-def trades(strategies: int) -> pl.DataFrame:
-    """A trade every fifth day."""
-    return (
-        long(strategies)
-        .gather_every(5)
-        .select(
-            "strategy",
-            exit_time=pl.col("date").dt.strftime("%m/%d/%Y 15:30"),
-            net_pnl=(pl.col("value") * 50_000).round(2),
-        )
-    )
 
 
 def wide_csv(path: Path, strategies: int) -> Job:
@@ -60,13 +51,31 @@ def semicolon_csv(path: Path, strategies: int) -> Job:
     return partial(pl.read_csv, path, separator=";", decimal_comma=True)
 
 
+def percent_csv(path: Path, strategies: int) -> Job:
+    """Polars is given the signs to strip, since it would leave the cells as text."""
+    values = pl.exclude("date")
+    wide(strategies).with_columns((values * 100).round(2).cast(pl.String) + "%").write_csv(path)
+    return lambda: pl.read_csv(path).with_columns(values.str.strip_suffix("%").cast(pl.Float64))
+
+
 def gzipped_csv(path: Path, strategies: int) -> Job:
     path.write_bytes(gzip.compress(wide(strategies).write_csv().encode(), 1))
     return partial(pl.read_csv, path)
 
 
+def zipped_csv(path: Path, strategies: int) -> Job:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("returns.csv", wide(strategies).write_csv())
+    return lambda: pl.read_csv(zipfile.Path(path, "returns.csv").read_bytes())
+
+
 def parquet(path: Path, strategies: int) -> Job:
     wide(strategies).write_parquet(path)
+    return partial(pl.read_parquet, path)
+
+
+def long_parquet(path: Path, strategies: int) -> Job:
+    long(strategies).write_parquet(path)
     return partial(pl.read_parquet, path)
 
 
@@ -76,39 +85,52 @@ def excel(path: Path, strategies: int) -> Job:
     return lambda: pl.read_excel(path.read_bytes())
 
 
+def web_page(path: Path, strategies: int) -> Job:
+    """Polars reads no HTML, so the parser stands in, giving each cell's text."""
+    frame = wide(strategies).cast(pl.String)
+    path.write_text(exports.page(frame.columns, *frame.rows()))
+    return lambda: [cell.text() for cell in LexborHTMLParser(path.read_bytes()).css("td")]
+
+
 def trade_list(path: Path, strategies: int) -> Job:
-    trades(strategies).write_csv(path)
+    """A trade every fifth day."""
+    exit_time = pl.col("date").dt.strftime("%m/%d/%Y 15:30")
+    net_pnl = (pl.col("value") * 50_000).round(2)
+    rows = long(strategies).gather_every(5)
+    rows.select("strategy", exit_time=exit_time, net_pnl=net_pnl).write_csv(path)
     return partial(pl.read_csv, path)
 
 
-def exports(path: Path, strategies: int) -> Job:
-    """A folder of NinjaTrader grids."""
-    path.mkdir()
-    for (name,), rows in trades(strategies).partition_by("strategy", as_dict=True).items():
-        columns = {
-            "Trade number": pl.int_range(pl.len()) + 1,
-            "Market pos.": pl.lit("Long"),
-            "Qty": 1,
-            "Exit time": "exit_time",
-            "Profit": pl.format("${}", "net_pnl"),
-            "Cum. net profit": pl.format("${}", pl.col("net_pnl").cum_sum().round(2)),
-        }
-        rows.select(**columns).write_csv(path / f"{name}.csv")
-    return lambda: [pl.read_csv(file) for file in path.iterdir()]
+def bars(path: Path, rows: int, *, levels: bool) -> Job:
+    """One a minute. Polars reads them with their times, and turns them into days."""
+    minutes = np.datetime64("2026-12-31T23:59", "us") - np.arange(rows)[::-1].astype("m8[m]")
+    returns = np.random.default_rng(0).normal(0, 0.0003, rows).round(7)
+    values = {"equity": (1e5 * np.cumprod(1 + returns)).round(2)} if levels else {"ret": returns}
+    pl.DataFrame({"time": minutes} | values).write_csv(path, datetime_format="%F %T")
+    day = pl.col("equity").last() if levels else (pl.col("ret") + 1).product() - 1
+    return lambda: (
+        pl.read_csv(path, try_parse_dates=True).group_by(pl.col("time").dt.date()).agg(day)
+    )
 
 
-def tradingview(path: Path, strategies: int) -> Job:
-    """A folder of TradingView's lists of trades, of 310 kB each."""
+def folder(path: Path, files: int, *, text: Callable[[int], str]) -> Job:
     path.mkdir()
-    for seed in range(strategies):
-        text = platforms.tradingview(platforms.trades(1250, seed))
-        (path / f"s{seed}.csv").write_text(text, encoding="utf-8")
+    for number in range(files):
+        (path / f"s{number}.csv").write_text(text(number), encoding="utf-8")
     return lambda: [pl.read_csv(file, infer_schema=False) for file in path.iterdir()]
 
 
-def one_export(write: Callable[[pl.DataFrame], str], path: Path, rows: int) -> Job:
+def one_record(seed: int) -> str:
+    return wide(1).select("date", ret=pl.col("s0").shuffle(seed)).write_csv()
+
+
+def platform(write: Callable[[pl.DataFrame], str]) -> Callable[[Path, int], Job]:
+    return partial(folder, text=lambda seed: write(exports.trades(1250, seed)))
+
+
+def one_export(path: Path, rows: int, *, write: Callable[[pl.DataFrame], str]) -> Job:
     """Polars reads JSON as such, markup as lines, and anything else as text in columns."""
-    text = write(platforms.trades(rows, per_day=1 if write in platforms.BY_DAY else rows // DAYS))
+    text = write(exports.trades(rows, per_day=1 if write in exports.BY_DAY else rows // DAYS))
     path.write_text(text, encoding="utf-8")
     if text.startswith("{"):
         return partial(pl.read_json, path)
@@ -120,57 +142,61 @@ def one_export(write: Callable[[pl.DataFrame], str], path: Path, rows: int) -> J
     return partial(pl.read_csv, path, separator=separator, **options)
 
 
-# What writes the input and gives Polars' own reader for it, and the numbers of strategies.
-CASES = {
-    "wide CSV": (wide_csv, 50, 5000),
-    "long CSV": (long_csv, 50, 1000),
-    "semicolon CSV": (semicolon_csv, 50, 1000),
-    "gzipped CSV": (gzipped_csv, 50, 1000),
-    "Parquet": (parquet, 50, 5000),
-    "Excel": (excel, 10, 200),
-    "trade list": (trade_list, 50, 2000),
-    "folder of exports": (exports, 50, 500),
-    "TradingView folder": (tradingview, 20, 200),
+# What writes the input and gives Polars' own reader for it; its unit; and a usual size, in
+# strategies, rows or files. Each is also read at ten times that.
+CASES: dict[str, tuple[Callable[[Path, int], Job], str | None, int]] = {
+    "wide CSV": (wide_csv, None, 500),
+    "long CSV": (long_csv, None, 100),
+    "semicolon CSV": (semicolon_csv, None, 100),
+    "percent CSV": (percent_csv, None, 100),
+    "gzipped CSV": (gzipped_csv, None, 100),
+    "zipped CSV": (zipped_csv, None, 100),
+    "wide Parquet": (parquet, None, 500),
+    "long Parquet": (long_parquet, None, 100),
+    "Excel": (excel, None, 20),
+    "web page": (web_page, None, 20),
+    "trade list": (trade_list, "pnl", 200),
+    "intraday returns": (partial(bars, levels=False), None, 500_000),
+    "intraday equity": (partial(bars, levels=True), "equity", 500_000),
+    "folder of records": (partial(folder, text=one_record), None, 20),
+    "TradingView folder": (platform(exports.tradingview), None, 20),
+    "NinjaTrader folder": (platform(exports.ninjatrader), None, 20),
+} | {
+    f"one {write.__name__}": (partial(one_export, write=write), None, DAYS)
+    for write in exports.BY_TRADE + exports.BY_DAY
 }
 
 
-def least_seconds(*jobs: Job) -> list[float]:
-    def seconds(job: Job) -> float:
-        start = time.perf_counter()
+def least_seconds(*jobs: Job) -> np.ndarray:
+    """Each job's time on the clock, and of the processors."""
+
+    def seconds(job: Job) -> tuple[float, float]:
+        start, busy = time.perf_counter(), time.process_time()
         job()
-        return time.perf_counter() - start
+        return time.perf_counter() - start, time.process_time() - busy
 
-    return list(np.min([[seconds(job) for job in jobs] for _ in range(ROUNDS)], axis=0))
+    return np.min([[seconds(job) for job in jobs] for _ in range(ROUNDS)], axis=0)
 
 
-def measure(write: Callable[[Path, int], Job], strategies: int) -> list[float]:
+def measure(name: str, size: int) -> np.ndarray:
     """The seconds that edgesieve takes, and that bare Polars does."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "input"
-        bare = write(path, strategies)
-        unit = "pnl" if write is trade_list else None
+    write, unit, _ = CASES[name]
+    with tempfile.TemporaryDirectory() as place:
+        path = Path(place) / "input"
+        bare = write(path, size)
         settings = load_settings(inputs=path, unit=unit, incubation_start="all")
         return least_seconds(partial(load, settings), bare)
 
 
-def main() -> None:
-    print(f"{DAYS:,} days\n{'Input':<18}{'Strategies':>11}{'Seconds':>9}{'Polars':>8}{'Ratio':>7}")
-    found = {}
-    for name, (write, *sizes) in CASES.items():
-        for size in sizes:
-            ours, bare = found[name, size] = measure(write, size)
-            print(f"{name:<18}{size:>11,}{ours:>9.3f}{bare:>8.3f}{ours / bare:>7.1f}", flush=True)
-    ours, bare = found["wide CSV", 5000]
-    print(f"\nWide CSV against polars.read_csv: {ours / bare:.2f} (target: at most {TARGET:g})")
-    growth = found["folder of exports", 500][0] / found["folder of exports", 50][0]
-    print(f"500 exports against 50: {growth:.1f} (linear: 10)")
-
-    print(f"\n{'One export':<22}{'Rows':>7}{'Seconds':>9}{'Polars':>8}{'Ratio':>7}")
-    for write in platforms.BY_TRADE + platforms.BY_DAY:
-        for rows in (DAYS, 10 * DAYS):
-            ours, bare = measure(partial(one_export, write), rows)
-            print(f"{write.__name__:<22}{rows:>7,}{ours:>9.3f}{bare:>8.3f}{ours / bare:>7.1f}")
+def main(wanted: list[str]) -> None:
+    print(f"{'Input':<24}{'Size':>11}{'Seconds':>9}{'Polars':>8}{'Ratio':>7}{'Of CPU':>8}")
+    for name, (*_, usual) in CASES.items():
+        for size in (usual, 10 * usual) if any(word in name for word in wanted or [""]) else ():
+            ours, bare = measure(name, size)
+            ratio, of_cpu = ours / bare
+            figures = f"{ours[0]:>9.3f}{bare[0]:>8.3f}{ratio:>7.1f}{of_cpu:>8.1f}"
+            print(f"{name:<24}{size:>11,}{figures}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

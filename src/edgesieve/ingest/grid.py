@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,9 +23,13 @@ from edgesieve.ingest.formats.workbook import is_workbook, read_sheets
 
 Rows = list[list[str]]
 
+csv.field_size_limit(
+    max(csv.field_size_limit(), 1 << 24)
+)  # zipline lists a day's orders in one cell
+
 # What text in another code page looks like as Windows-1252.
 _GARBLED = re.compile(r"[À-ÿ]{3}|[^\0-~\xa0À-ÿ€£¥°µ®™œšŠ…“”\u2013\u2014\u2018\u2019]")
-_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
+HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
 _ROW_CELLS = 4  # a row takes the room of so many cells
 _MARKUP = re.compile(rb"(?i)\s*<(!|\?xml|(html|table|meta|head|title|style|body|div)\b)")
 
@@ -48,7 +53,7 @@ class Grid:
         for row in self._each_row():
             rows.append(row)
             size += len(row)
-            if len(rows) == _HEAD_ROWS or (size > _HEAD_CELLS and len(rows) >= _FEWEST_HEAD_ROWS):
+            if len(rows) == HEAD_ROWS or (size > _HEAD_CELLS and len(rows) >= _FEWEST_HEAD_ROWS):
                 break
         return rows
 
@@ -80,7 +85,8 @@ class Grid:
             for row in reader:
                 if reader.line_num > start and any(self._holds_rows(cell) for cell in row):
                     raise csv.Error
-                within(self.origin, len(row), MAX_TEXT_COLUMNS, "columns")
+                if len(row) > MAX_TEXT_COLUMNS:
+                    within(self.origin, len(row), MAX_TEXT_COLUMNS, "columns")
                 start = reader.line_num + 1
                 yield list(map(str.strip, row))
         except csv.Error:
@@ -120,8 +126,12 @@ def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, boo
     cut = f"{origin}: the file is cut short, or ends in zero bytes. Export or copy it again."
     if data.endswith(bytes(4)):
         raise InputError(cut)
-    if not encoding and data.isascii() and b"\0" not in data[:1000]:
-        return data, False  # which spares a large file two copies
+    if (
+        not encoding
+        and (bare := data.removeprefix(BOM_UTF8)).isascii()
+        and b"\0" not in data[:1000]
+    ):
+        return bare, False  # which spares a large file two copies
     try:
         text, assumed = data.decode(encoding or json.detect_encoding(data)), False
     except UnicodeError as error:
@@ -139,8 +149,15 @@ def _as_utf8(data: bytes, origin: str, encoding: str | None) -> tuple[bytes, boo
 def _separator(text: bytes) -> str:
     if stated := re.match(rb'(?i)"?sep=([\t -~])', text):
         return stated[1].decode()
-    lines = re.sub(rb'"[^"\n]*"', b"", text[:200_000]).splitlines()[:_HEAD_ROWS]
-    marks = Counter({mark: sum(mark.encode() in line for line in lines) for mark in ",\t;|"})
+    lines = text[:200_000].split(b"\n", HEAD_ROWS)[:HEAD_ROWS]
+    start = re.sub(rb'"[^"\n]*"', b"", b"\n".join(lines))
+    lines = start.splitlines()
+    marks = Counter(
+        {
+            chr(mark): sum(mark in line for line in lines) if mark in start else 0
+            for mark in b",\t;|"
+        }
+    )
     likeliest, most = marks.most_common(1)[0]
     # Commas are in every line of a file with decimal commas too, but not beside words.
     sample = b"\n".join(lines[:20])

@@ -1,6 +1,5 @@
 """Columns with headers, from a grid, a Parquet file or a frame in memory."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,11 +15,6 @@ from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.parsing.numbers import as_text
 from edgesieve.ingest.parsing.words import key, tidy
 from edgesieve.text import listing
-
-LARGE_TEXT_BYTES = 500_000  # from here on, Polars splits the rows if they are even
-MANY_COLUMNS = 50
-LONE_ROWS = 3  # so few short rows are damage, and more are a way of writing
-_PLAIN_NUMBER = re.compile(r"(-?\d+(\.\d+)?([eE][-+]?\d+)?|NA|NaN|nan)?")
 
 
 @dataclass
@@ -54,14 +48,16 @@ class Table:
         return [dtype.is_numeric() for dtype in self.frame.dtypes]
 
     def select(self, columns: Sequence[int]) -> pl.DataFrame:
-        return pl.DataFrame([self[column] for column in columns])
+        every = self.frame.get_columns()
+        return pl.DataFrame([every[column] for column in columns])
 
     def floats(self, columns: Sequence[int]) -> Floats:
         """A new column-major matrix of these columns; those that are not numeric are left NaN."""
         if not any(self.numeric[column] for column in columns):
             return np.full((len(self), len(columns)), np.nan, order="F")
-        series = self.select(columns).get_columns()
-        frame = pl.DataFrame([_as_floats(cells) for cells in series])
+        frame = self.select(columns)
+        if set(frame.dtypes) != {pl.Float64}:
+            frame = pl.DataFrame([_as_floats(cells) for cells in frame])
         return frame.to_numpy(order="fortran", writable=True)
 
     def text(self, column: int) -> pl.Series:
@@ -134,55 +130,6 @@ def from_rows(
     rows = np.array([index + 1 for index, _ in numbered], int)
     names = [*map(tidy, headers), *[""] * (width - len(headers))]
     return Table(grid.origin, names, frame, rows, grid.separator)
-
-
-def from_large_text(grid: Grid, headers: Sequence[str], start: int) -> Table | None:
-    """The rows from `start` on, if the text is large and regular enough for Polars to split."""
-    if len(grid.text) < LARGE_TEXT_BYTES or grid.cells is not None:
-        return None
-    sample = [row for row in grid.head[start:] if len(row) == len(headers)]
-    if len(sample) < len(grid.head[start:]) / 2:
-        return None
-    as_strings: list[Any] = [pl.String] * len(headers)
-    attempts = [as_strings]
-    if len(headers) > MANY_COLUMNS and grid.separator != ";" and sample:
-        # The first columns stay text, as they may hold dates or names that look like numbers.
-        numbers = [pl.Float64 if _PLAIN_NUMBER.fullmatch(cell) else pl.String for cell in sample[0]]
-        attempts.insert(0, as_strings[:4] + numbers[4:])
-    for types in attempts:
-        try:
-            frame = pl.read_csv(
-                grid.text,
-                has_header=False,
-                separator=grid.separator,
-                skip_rows=start,
-                schema={f"c{index}": dtype for index, dtype in enumerate(types)},
-                null_values=["NA"] if types is not as_strings else None,
-            )
-        except pl.exceptions.PolarsError:
-            continue
-        if _may_lack_a_cell(grid, frame):
-            return None
-        text = pl.col(pl.String).str.strip_chars()
-        frame = frame.with_columns(pl.when(text != "").then(text))
-        rows = np.arange(len(frame)) + start + 1
-        return Table(grid.origin, list(map(tidy, headers)), frame, rows, grid.separator)
-    return None
-
-
-def _may_lack_a_cell(grid: Grid, frame: pl.DataFrame) -> bool:
-    """Polars fills a short row with blanks, so that the few with a last blank need a look."""
-    last = frame.to_series(frame.width - 1)
-    if not last.null_count():
-        return False
-    holes = (last.is_null() & last.shift().is_not_null()).arg_true()
-    if not 0 < len(holes) <= LONE_ROWS:
-        return False
-    ends = np.flatnonzero(np.frombuffer(grid.text.rstrip(b"\r\n") + b"\n", np.uint8) == 10)
-    lines = (grid.text[ends[row - 1] : ends[row]] for row in holes.cast(int) - len(frame))
-    return len(ends) <= len(frame) or any(
-        line.count(grid.separator.encode()) < frame.width - 1 for line in lines
-    )
 
 
 def from_frame(data: Any, origin: str) -> Table:

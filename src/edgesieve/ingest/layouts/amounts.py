@@ -9,15 +9,11 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.faults import quote
 from edgesieve.ingest.layouts.cells import Cells
+from edgesieve.ingest.layouts.columns import MOST_LONG_COLUMNS
 from edgesieve.ingest.parsing import words
-from edgesieve.ingest.parsing.figures import Denomination, denomination, figure
+from edgesieve.ingest.parsing.figures import Denomination, denomination, figure, glance
 from edgesieve.ingest.parsing.numbers import Numbers
 from edgesieve.text import listing
-
-# Most names of strategies can be passed over at a glance.
-MAY_STATE_A_UNIT = re.compile(
-    r"(?i)[%$€£¥¢)\]]|p ?[&/n]? ?l|profit|ret|ror|equity|balance|nav|pip|tick|point"
-)
 
 
 def denominated(cells: Cells) -> Numbers:
@@ -26,9 +22,11 @@ def denominated(cells: Cells) -> Numbers:
     stated: set[str] = set()
     for place, column in enumerate(cells.columns):
         header = table.headers[column]
-        unit = figure(header).denomination if MAY_STATE_A_UNIT.search(header) else Denomination()
-        unit = unit if unit.name else denomination(table.units.get(column, "")) or unit
-        stated |= {unit.currency} - {None}  # type: ignore[arg-type]
+        unit = glance(header).denomination
+        if not unit.name and column in table.units:
+            unit = denomination(table.units[column]) or unit
+        if unit.currency:
+            stated.add(unit.currency)
         if unit.name == "points" or unit.factor != 1:
             found.values[:, place] *= _factor(cells, unit, header)
             found = _in_percent(found, place) if unit.name == "percent" else found
@@ -169,7 +167,7 @@ def _refuse_open_profit(cells: Cells) -> None:
 def labels_backtest(cells: Cells) -> str | None:
     """The header of a column that marks some rows as simulated, if there is one."""
     table = cells.table
-    for column, name in enumerate(table.keys):
+    for column, name in enumerate(table.keys if len(table.headers) <= MOST_LONG_COLUMNS else ()):
         if name in words.SAMPLE_COLUMNS:
             marks = table[column].unique().drop_nulls().head(50).cast(pl.String).str.to_lowercase()
             is_flag = marks.is_in(["0", "1", "0.0", "1.0", "true", "false", "yes", "no", "y", "n"])

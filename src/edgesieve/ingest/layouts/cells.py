@@ -19,6 +19,7 @@ from edgesieve.ingest.parsing.words import MEASURE_COLUMNS, folded
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing, printable
 
+_MOST_DAYS = 150_000
 _BATCH_CELLS = 1 << 20  # a flood of faults is cut short after so many
 
 
@@ -162,8 +163,7 @@ def long_block(
     `counted` marks the trades where other rows are only charges.
     """
     is_trades = layout == "trades"
-    listed = sorted(names.drop_nulls().unique())
-    column = names.cast(pl.Enum(listed)).to_physical().cast(pl.Int64).fill_null(0).to_numpy()
+    listed, column = _by_name(names)
     times, row = _distinct(cells.times)
     if cells.instants is not None and len(times) * len(listed) > 3 * len(row):
         # Strategies keep their own clocks, so a row is to hold the nth bar of a day.
@@ -175,8 +175,10 @@ def long_block(
     check_size(cells.table.origin, len(dates), len(listed), len(row))
     place, shape = column * len(dates) + row, (len(dates), max(len(listed), 1))
     counts = np.bincount(place, minlength=shape[0] * shape[1])
-    unplaced = np.isnat(cells.dates) | names.is_null().to_numpy()
-    cells.validate(found, names, None if is_trades else np.where(unplaced, 1, counts[place]))
+    copies = None if is_trades else counts[place]
+    if copies is not None:
+        copies[np.isnat(cells.dates) | names.is_null().to_numpy()] = 1
+    cells.validate(found, names, copies)
 
     amounts = found.values[:, 0]
     order = np.argsort(amounts) if is_trades else slice(None)  # so that sums ignore the row order
@@ -194,8 +196,25 @@ def long_block(
     return block
 
 
+def _by_name(names: pl.Series) -> tuple[list[str], Ints]:
+    """The names in order, and each row's place among them. Most rows repeat the name above."""
+    lengths, runs = names.rle().struct.unnest()
+    listed = sorted(runs.drop_nulls().unique())
+    places = (
+        runs.cast(pl.Enum(listed)).to_physical().fill_null(0)
+        if len(listed) > 1
+        else np.zeros(len(runs))
+    )
+    return listed, np.repeat(np.asarray(places, np.int64), lengths.to_numpy())
+
+
 def _distinct(times: Ints) -> tuple[Ints, Ints]:
     """The times in order, and each row's place among them."""
+    low, high = (int(times.min()), int(times.max())) if len(times) else (0, _MOST_DAYS)
+    if high - low < _MOST_DAYS:  # dates, which a table of all days between them looks up
+        seen = np.zeros(high - low + 1, bool)
+        seen[offsets := times - low] = True
+        return np.flatnonzero(seen) + low, (np.cumsum(seen) - 1)[offsets]
     distinct = pl.Series(times).unique().sort().to_numpy()
     return distinct, np.searchsorted(distinct, times)
 

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from edgesieve.errors import InputError
-from edgesieve.ingest.formats.table import LONE_ROWS, Table, from_large_text, from_rows
+from edgesieve.ingest.formats.even_text import LONE_ROWS, from_even_text
+from edgesieve.ingest.formats.table import Table, from_rows
 from edgesieve.ingest.grid import Grid, Rows
 from edgesieve.ingest.parsing import words
 from edgesieve.ingest.parsing.dates import looks_like_date, month_number, readings
@@ -94,9 +97,11 @@ def _tables(grid: Grid, given: Format) -> Iterator[Table]:
 
 
 def _bodies(grid: Grid, start: _Start, headers: list[str], signs: set[int]) -> Iterator[Table]:
-    large = from_large_text(grid, headers, start.body) if headers and not signs else None
-    if large and large[start.column].cast(str).str.contains(r"\d").fill_null(False).all():
-        yield large
+    even = (
+        from_even_text(grid, headers, start.body, start.column) if headers and not signs else None
+    )
+    if even is not None and (even := _without_asides(even, start.column)) is not None:
+        yield even
         return
     body: list[tuple[int, list[str]]] = []
     titled = False
@@ -109,16 +114,34 @@ def _bodies(grid: Grid, start: _Start, headers: list[str], signs: set[int]) -> I
             continue
         elif headers and _is_header(row, headers) and not any(readings(cell)):
             if (titled or row != headers) and _dated_row_follows(grid.rows, index, start.column):
-                yield _even(grid, headers, body, start.column)
+                yield _whole_rows(grid, headers, body, start.column)
                 headers, body = row, []
             continue
         if signs:
             row = [_with_sign(cell) if i in signs else cell for i, cell in enumerate(row)]
         body.append((index, row))
-    yield _even(grid, headers, body, start.column)
+    yield _whole_rows(grid, headers, body, start.column)
 
 
-def _even(grid: Grid, headers: list[str], body: list[tuple[int, list[str]]], when: int) -> Table:
+def _without_asides(table: Table, when: int) -> Table | None:
+    """Without blank rows and notes. None if a row may be another header."""
+    cells = table[when]
+    if not cells.has_nulls() and "0" <= str(cells.min()) <= str(cells.max()) < ":":
+        return table
+    odd = cells.filter(~cells.str.contains("^[0-9]")).unique()
+    undated = cells.is_null() | cells.is_in([cell for cell in odd if not any(readings(cell))])
+    keep = np.ones(len(table), bool)
+    for index, row in zip(undated.arg_true(), table.frame.filter(undated).iter_rows(), strict=True):
+        filled = [str(cell) for cell in row if cell is not None]
+        if len(filled) > 1 and not _numbers_in(filled):
+            return None
+        keep[index] = _numbers_in(filled) > 0
+    return table.where(keep)
+
+
+def _whole_rows(
+    grid: Grid, headers: list[str], body: list[tuple[int, list[str]]], when: int
+) -> Table:
     """Some programs leave off a row's last blanks. But a lone short row has lost a cell, and
     those after the gap would go to the wrong strategies."""
     width = max((i + 1 for i, header in enumerate(headers) if header), default=0)

@@ -12,7 +12,7 @@ from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults, check_size, quote
 from edgesieve.ingest.formats.table import Table
-from edgesieve.ingest.layouts.amounts import MAY_STATE_A_UNIT, denominated, labels_backtest, results
+from edgesieve.ingest.layouts.amounts import denominated, labels_backtest, results
 from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
 from edgesieve.ingest.layouts.columns import (
     MOST_LONG_COLUMNS,
@@ -29,7 +29,7 @@ from edgesieve.ingest.layouts.transfers import note_transfers, take_out_transfer
 from edgesieve.ingest.parsing import words
 from edgesieve.ingest.parsing.clock import instants, split_clock
 from edgesieve.ingest.parsing.dates import parse_dates
-from edgesieve.ingest.parsing.figures import RESULTS, Figure, figure
+from edgesieve.ingest.parsing.figures import RESULTS, figure, glance
 from edgesieve.ingest.parsing.numbers import BLANKS, CODES, Numbers, as_text, parse_numbers
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
@@ -169,10 +169,7 @@ def _are_bars(cells: Cells, who: int | None) -> bool:
 
 def _heed_headers(block: Block, table: Table, headers: list[str]) -> None:
     """Pass on what the headers, or failing them the title, say of the unit."""
-    found = {
-        h: figure(h) if MAY_STATE_A_UNIT.search(h) or len(headers) == 1 else Figure()
-        for h in set(headers)
-    }
+    found = {header: glance(header) for header in set(headers)}
     kinds = {f.kind if not f.subject or f.kind != "equity" else "" for f in found.values()}
     block.says = kinds.pop() if len(kinds) == 1 else ""
     block.says_percent = all(

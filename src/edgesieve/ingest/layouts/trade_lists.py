@@ -26,10 +26,12 @@ def trade_list(cells: Cells, names: pl.Series) -> Block:
         moves |= cells.table.text(status).str.contains(_NEVER_TRADED).fill_null(False).to_numpy()
     cells, names = cells.where(~moves), names.filter(~moves)
     table = cells.table
-    exits = table.text(cells.date_column).str.to_lowercase()
-    is_open = exits.is_in([*BLANKS, "open"]).fill_null(True).to_numpy()
+    is_open = np.isnat(cells.dates)
     if table.keys[cells.date_column] not in words.EXIT_DATES and any(table.headers):
-        is_open = np.zeros(len(table), bool)
+        is_open[:] = False
+    if is_open.any():
+        exits = table.where(is_open).text(cells.date_column).str.to_lowercase()
+        is_open[is_open.copy()] = exits.is_in([*BLANKS, "open"]).fill_null(True).to_numpy()
     if status is not None:
         is_open = is_open | table.text(status).str.to_lowercase().eq_missing("open").to_numpy()
     cells = cells.where(~is_open)
@@ -50,6 +52,8 @@ def note_open(block: Block, name: str, many: int, more: str = "") -> None:
 
 
 def note_quantities(block: Block, names: pl.Series, quantities: Floats) -> None:
+    if (np.abs(quantities) == 1).all():
+        return
     sizes = pl.DataFrame({"name": names, "size": np.abs(quantities)}, nan_to_null=True)
     ranges = sizes.drop_nulls().group_by("name").agg(low=pl.min("size"), high=pl.max("size"))
     for name, low, high in ranges.sort("name").rows():

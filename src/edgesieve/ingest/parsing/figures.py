@@ -93,6 +93,11 @@ _SPELLED_OUT = {
     "GBp": "gbx", "basis point": "bp", "multiple": "",
 }  # fmt: skip
 _SIGN = re.compile("|".join(map(re.escape, _SPELLED_OUT)).replace("multiple", "(?i:multiple)"))
+_WORTH_A_LOOK = re.compile(
+    r"(?i)[%$€£¥¢)\]]|p ?[&/n]? ?l|profit|ret|ror|"
+    r"equity|balance|nav|close|value|perf|pip|tick|point|pts"
+)
+_A_NAME = Figure(subject="a name")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
 
 
@@ -153,3 +158,8 @@ def _around(noun: str, before: list[str], after: list[str], *, implied: bool = F
     return Figure(
         kind, "" if implied else noun, qualifiers, " ".join(before[:named]), _joined(words)
     )
+
+
+def glance(header: str) -> Figure:
+    """As `figure`, for the many columns of a wide table: most can state no result and no unit."""
+    return figure(header) if _WORTH_A_LOOK.search(header) else _A_NAME

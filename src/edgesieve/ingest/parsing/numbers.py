@@ -1,5 +1,6 @@
 """Numbers as people and platforms write them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,10 @@ _SIGNS |= {"¥": "JPY", "A$": "AUD", "C$": "CAD", "R$": "BRL", "₹": "INR"}
 _DIGITS = (
     r"^(?:(?:\d+|[1-9]\d{0,2}(?:GROUP\d{2,3})*GROUP\d{3})(?:MARK\d*)?|MARK\d+)(?:[eE][+-]?\d+)?$"
 )
-_DECISIVE = r"MARK(?:\d{1,2}|\d{4,})$"  # no group of thousands
+_DECISIVE = r"MARK(?:\d{1,2}|\d{4,})[ %€)]"  # no group of thousands
+_SIZE = r"(?:[0-9]+(?:\.[0-9]+)?|[1-9][0-9]{0,2}(?:,[0-9]{3})+\.[0-9]+)"
+_AMOUNT = f"(?:SIGN ?{_SIZE}|{_SIZE}(?: ?SIGN)?)"
+_USUAL = rf"^(?:-?{_AMOUNT}|SIGN ?-{_SIZE}|\({_AMOUNT}\))$"
 _WITH_POINT = _DIGITS.replace("GROUP", "[, ']").replace("MARK", r"\.")
 _WITH_COMMA = _DIGITS.replace("GROUP", "[. ']").replace("MARK", ",")
 
@@ -57,7 +61,7 @@ def parse_numbers(cells: pl.Series, origin: str, given: Format, separator: str =
         return Numbers(cells.cast(pl.Float64).to_numpy(writable=True), nowhere, nowhere)
     cells = as_text(cells)
     if (plain := _plain(cells, given, separator)) is not None:
-        return Numbers(plain, nowhere, nowhere)
+        return plain
 
     parts = _take_apart(cells)
     comma = _has_decimal_comma(parts, origin, given, separator)
@@ -81,19 +85,30 @@ def parse_numbers(cells: pl.Series, origin: str, given: Format, separator: str =
     )
 
 
-def _plain(cells: pl.Series, given: Format, separator: str) -> Floats | None:
-    """The quick way, for cells with nothing but digits, a sign and a mark that is beyond doubt."""
+def _plain(cells: pl.Series, given: Format, separator: str) -> Numbers | None:
+    """The quick way, for cells whose mark is beyond doubt, with at most one common sign."""
+    some = " ".join(filter(None, cells.head(200).to_list() + cells.tail(9).to_list())) + " "
     if separator == ";" or given.decimal_mark == "comma":
-        some = cells.drop_nulls().head(200)
-        if some.str.contains(_DECISIVE.replace("MARK", ",")).any():
+        if re.search(_DECISIVE.replace("MARK", ","), some):
             cells = cells.str.replace_many([",", "."], [".", ","])
-        elif not some.str.contains(_DECISIVE.replace("MARK", r"\.")).any():
+        elif not re.search(_DECISIVE.replace("MARK", r"\."), some):
             return None
-    values = cells.cast(pl.Float64, strict=False)
-    others = cells.filter(values.is_null()).drop_nulls()
-    if others.is_empty() or others.str.to_lowercase().is_in(BLANKS).all():
-        return values.to_numpy(writable=True)
-    return None
+    nowhere, sign = np.zeros(len(cells), bool), re.search("[$€£%]", some)
+    if sign:
+        usual = cells.str.contains(_USUAL.replace("SIGN", f"[{sign[0]}]"))
+        bare = cells.str.replace_many([sign[0], " ", ",", ")", "("], ["", "", "", "", "-"])
+    values = (bare if sign else cells).cast(pl.Float64, strict=False)
+    others = cells.filter(~usual if sign else values.is_null()).drop_nulls()
+    if len(others) and not others.unique().str.to_lowercase().is_in(BLANKS).all():
+        return None
+    found = values.to_numpy(writable=True)
+    if not sign:
+        return Numbers(found, nowhere, nowhere)
+    if sign[0] == "%":
+        return Numbers(
+            found + 0.0, nowhere, cells.str.contains("%", literal=True).fill_null(False).to_numpy()
+        )
+    return Numbers(found + 0.0, nowhere, nowhere, frozenset([currency_code(sign[0])]))
 
 
 def as_text(cells: pl.Series) -> pl.Series:
