@@ -49,6 +49,15 @@ def test_months_that_the_incubation_does_not_cover_are_blank(case):
     assert known == {"s0": [1, 3, 6, 12], "s1": [3, 6, 12], "s2": [1], "s3": []}
 
 
+def test_months_that_are_dated_by_their_first_day_fill_their_years():
+    values = np.random.default_rng(0).normal(0.01, 0.02, 47)
+    dates = (np.datetime64("2020-02") + np.arange(47)).astype("datetime64[D]")
+    data = pl.DataFrame({"date": dates, "a": values})
+    sheet = edgesieve.select(data, risk_free=0, benchmark="cash", **QUICK).sheets(["a"])["a"]
+    assert [year.partial for year in sheet.years] == [True, False, False, False]
+    assert sheet.trailing[12] == approx(np.prod(1 + values[-12:]) - 1)
+
+
 def test_a_thinned_curve_keeps_its_ends_and_its_worst_falls(case):
     selection, sheets, total = case
     sheet, origin = sheets["s0"], float(selection.unit == "return")

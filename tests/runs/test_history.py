@@ -146,6 +146,6 @@ def test_the_report_tells_the_history_and_keeps_names_as_text(tmp_path):
         save(tmp_path, data.head(months))
     run = save(tmp_path, replaced(data, name, [5, 118], -0.25), report=True)[0]
     pages = [page.extract_text() for page in PdfReader(run.pdf).pages]
-    assert all(words in pages[0] for words in ("Switch off", "Rewritten", name))
+    assert all(words in pages[0] for words in ("cut level", "Rewritten", name))
     assert all(words in "".join(pages) for words in ("What changed", "Past portfolios"))
     assert "<img" not in (run.folder / "report.html").read_text(encoding="utf-8")

@@ -51,7 +51,7 @@ def _shown(found: Check) -> str:
         for each in found.holdings
     ]
     header = ["Strategy", "Drawdown", "Cut level", "Used", "", ""]
-    notes = [f"The levels are those of run {found.advice}."] * bool(found.advice)
-    notes += ["Amounts are for one unit."] * (found.unit == "pnl")
+    notes = [f"The last advice is run {found.advice}."] * bool(found.advice)
+    notes += ["Amounts are for one contract."] * (found.unit == "pnl")
     parts = [printable(found.in_words), rows and table(header, rows, "<>>><<"), " ".join(notes)]
     return "\n\n".join(part for part in parts if part)

@@ -132,13 +132,15 @@ def _move(move: dict[str, Any]) -> str:
 def _size(row: Holding) -> str:
     if row.units is None:
         return percent(row.weight, 1)
-    return f"{percent(row.weight, 1)}, {_units(row.units)} unit{'s' * (row.units != 1)}"
+    return f"{percent(row.weight, 1)}, {_units(row.units)} contract{'s' * (row.units != 1)}"
 
 
 def _cut(row: Holding, unit: str) -> str:
     if row.bad_drawdown is None:
         return ""
-    return f"cut at {amount(-row.bad_drawdown, unit)}{' a unit' * (unit == 'pnl')} below its peak"
+    return (
+        f"cut at {amount(-row.bad_drawdown, unit)}{' a contract' * (unit == 'pnl')} below its peak"
+    )
 
 
 def _first(rows: Sequence[tuple[str, ...]], most: int) -> list[tuple[str, ...]]:

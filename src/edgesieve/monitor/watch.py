@@ -110,7 +110,7 @@ def _message(alarms: list[Alarm]) -> tuple[str, str]:
     """The subject and the text."""
     lines = []
     for alarm in alarms:
-        breach, each = alarm.breach, " a unit" * (alarm.unit == "pnl")
+        breach, each = alarm.breach, " a contract" * (alarm.unit == "pnl")
         level, now = (amount(-fall, alarm.unit) for fall in (breach.limit, breach.current))
         lines.append(
             f"{breach.strategy} went past its cut level of {level}{each} on {breach.crossed}. "

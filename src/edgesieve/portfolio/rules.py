@@ -115,7 +115,7 @@ def _within_reach(table: pl.DataFrame) -> pl.Series:
 
 def _fall(row: dict[str, Any], unit: str) -> str:
     now, level = (amount(-row[name], unit) for name in ("drawdown", "cut_level"))
-    each = " a unit" * (unit == "pnl")
+    each = " a contract" * (unit == "pnl")
     still = "still " * (row["drawdown"] > row["cut_level"])
     return f"went past its cut level of {level}{each}, and is {still}{now} below its peak"
 

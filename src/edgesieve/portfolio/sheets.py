@@ -5,7 +5,6 @@ Results and falls are shares for returns, and money for one unit for P&L. Falls 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,9 +95,8 @@ class _Part:
         labels, starts = np.unique(calendar[1:].astype("datetime64[Y]"), return_index=True)
         edges = np.append(starts, len(calendar) - 1)
         opens, closes = labels.astype("datetime64[D]"), (labels + 1).astype("datetime64[D]")
-        step = np.median(np.diff(calendar))
         late = calendar[self.first, None] > opens + HOLIDAYS
-        early = calendar[self.last, None] + np.minimum(step, np.timedelta64(7, "D")) < closes - 3
+        early = calendar[self.last, None] < closes - 1 - HOLIDAYS
         within = (edges[1:] > self.first[:, None]) & (edges[:-1] < self.last[:, None])
         within &= self.exists[:, None]
         results = self.gained(np.diff(self.curve[:, edges]))
@@ -110,13 +108,12 @@ class _Part:
                 if counts
             ]
 
-    def trailing(self, calendar: Dates, until: date) -> Floats:
+    def trailing(self, calendar: Dates) -> Floats:
         """Strategies x `TRAILING_MONTHS`. At a month's end they are calendar months."""
-        day, month = np.datetime64(until), np.datetime64(until, "M")
+        day, month = calendar[-1], calendar[-1].astype("datetime64[M]")
         earlier = month - np.array(TRAILING_MONTHS)
         since = (earlier + 1).astype("datetime64[D]") - 1
-        monthly = np.median(np.diff(calendar)) > np.timedelta64(20, "D")
-        if not monthly and (day + 4).astype("datetime64[M]") == month:
+        if (day + 4).astype("datetime64[M]") == month:
             since = np.minimum(since, earlier + (day - month))
         start = np.maximum(np.searchsorted(calendar, since, "right") - 1, 0)
         covered = (calendar[self.first, None] <= since + HOLIDAYS) & (self.last[:, None] > start)
@@ -143,6 +140,10 @@ def sheets(
 def _sheets(universe: Universe, places: Ints, rows: pl.DataFrame, points: int) -> Iterator[Sheet]:
     compound, per_year = universe.unit == "return", universe.periods_per_year
     calendar = np.append(universe.dates[0] - round(DAYS_A_YEAR / per_year), universe.dates)
+    ends = calendar
+    if per_year == 12:  # a month may be dated by any of its days
+        months = universe.dates.astype("datetime64[M]")
+        ends = np.append(months[0], months + 1).astype("datetime64[D]") - 1
     live = _Part(universe.values[:, places], compound)
     back = None if universe.backtest is None else _Part(universe.backtest[:, places], compound)
     grown: Any = np.exp if compound else np.positive
@@ -154,15 +155,15 @@ def _sheets(universe: Universe, places: Ints, rows: pl.DataFrame, points: int) -
     ahead = np.full(len(places), 1.0)
     expected = _bands(calendar[live.last], ahead, end, drift, volatility, error, grown)
     promised: list[Band | None] = [None] * len(places)
-    years = list(live.years(calendar, False))
+    years = list(live.years(ends, False))
     if back:
         sample, lived = moments(back.steps), (live.last - live.first) / per_year
         drift, volatility = sample.mean * per_year, sample.deviation * np.sqrt(per_year)
         error = np.sqrt(per_year / np.maximum(sample.observations, 1))
         start = np.where(live.exists, 0.0, np.nan)
         promised = _bands(calendar[live.first], lived, start, drift, volatility, error, grown)
-        years = [old + new for old, new in zip(back.years(calendar, True), years, strict=True)]
-    trailing = gained(live.trailing(calendar, universe.dates[-1].item()))
+        years = [old + new for old, new in zip(back.years(ends, True), years, strict=True)]
+    trailing = gained(live.trailing(ends))
     peak, worst = grown(live.curve.max(1)).tolist(), gained(live.fall.min(1)).tolist()
 
     for column, row in enumerate(rows.iter_rows(named=True)):

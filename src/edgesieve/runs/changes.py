@@ -192,7 +192,12 @@ def _moves(before: pl.DataFrame, after: pl.DataFrame) -> list[Move]:
             continue
         moves.append(Move(name, kind, *weights, _why(kind, was, now)))
     order = list(VERBS)
-    return sorted(moves, key=lambda move: (order.index(move.kind), -abs(move.after - move.before)))
+
+    def place(move: Move) -> tuple[bool, int, float]:
+        size = abs(move.after - move.before)
+        return size < SMALLEST_MOVE, order.index(move.kind), -size
+
+    return sorted(moves, key=place)
 
 
 def _rows(table: pl.DataFrame, names: Sequence[str]) -> dict[str, dict[str, Any]]:

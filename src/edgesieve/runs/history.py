@@ -24,7 +24,7 @@ from edgesieve.universe import is_stale
 
 logger = logging.getLogger(__name__)
 
-PAST_DATES, TRAILS = 24, 6
+PAST_DATES, TRAILS, FALLS_TOLD = 24, 6, 2
 STALE_RECORDS = "Stale records"
 
 
@@ -142,25 +142,29 @@ def _scores(runs: Sequence[Run], names: list[str]) -> dict[str, list[float | Non
 
 def _alarms(run: Run, fallen: list[Drawdown], changes: Changes | None) -> Iterator[Notice]:
     if fallen:
-        unit = run.summary.unit
-        falls = [
-            f"{each.strategy} (fell {amount(-each.fall, unit)}{' a unit' * (unit == 'pnl')}, "
-            f"against {amount(-each.limit, unit)})"
-            for each in fallen
-        ]
-        held = {row.strategy for row in run.holdings}
-        kept = [each.strategy for each in fallen if each.strategy in held]
-        text = f"Past the cut level: {listing(falls)}. "
-        if kept:
-            some = listing(kept) if len(kept) < len(fallen) else "them" if kept[1:] else "it"
-            text += (
-                f"The advice still holds {some}: to close, set `ban` in the roster and run again."
-            )
-        else:
-            text += f"The new advice is to hold {'none of them' if fallen[1:] else 'none'}."
-        yield Notice("Switch off", text, "bad", f"switch off {count(len(fallen), 'holding')}")
+        flag = f"switch off {count(len(fallen), 'holding')}"
+        yield Notice("Past its cut level", _fallen_in_words(run, fallen), "bad", flag)
     if changes and changes.restatements_in_words:
         yield Notice("Rewritten", changes.restatements_in_words, "warn", "past returns rewritten")
+
+
+def _fallen_in_words(run: Run, fallen: list[Drawdown]) -> str:
+    unit, held = run.summary.unit, {row.strategy for row in run.holdings}
+    said = [
+        f"{each.strategy} fell {amount(-each.fall, unit)}{' a contract' * (unit == 'pnl')}, past "
+        f"its cut level of {amount(-each.limit, unit)}."
+        for each in fallen[:FALLS_TOLD]
+    ]
+    if rest := fallen[FALLS_TOLD:]:
+        said += [f"So did {listing([each.strategy for each in rest], 1)}."]
+    kept = [each.strategy for each in fallen if each.strategy in held]
+    if not kept:
+        return " ".join([*said, f"The new advice does not hold {'them' if fallen[1:] else 'it'}."])
+    them = "them" if kept[1:] else "it"
+    some = listing(kept) if len(kept) < len(fallen) else them
+    return " ".join(
+        [*said, f"The advice still holds {some}: to close {them}, ban {them} in the roster."]
+    )
 
 
 def _about_data(loaded: Loaded, run: Run, changes: Changes | None) -> Iterator[Notice]:

@@ -70,9 +70,8 @@ class Result:
                 for figure in (self.low, self.expected, self.high)
             )
             said = [
-                f"{subject} {self._made(self.gain)} by {self.until}{size}: {self.standing} the "
-                f"range of {low} to {high} that should hold 8 "
-                f"results in 10 (the forecast was {expected}).",
+                f"{subject} {self._made(self.gain)} by {self.until}{size}: {self.standing} its "
+                f"80% interval of {low} to {high}, where {expected} was forecast.",
                 self._causes(),
                 f"No new data for {listing(self.missing)}, counted as flat." * bool(self.missing),
             ]
