@@ -53,7 +53,7 @@ def test_months_that_are_dated_by_their_first_day_fill_their_years():
     values = np.random.default_rng(0).normal(0.01, 0.02, 47)
     dates = (np.datetime64("2020-02") + np.arange(47)).astype("datetime64[D]")
     data = pl.DataFrame({"date": dates, "a": values})
-    sheet = edgesieve.select(data, risk_free=0, benchmark="cash", **QUICK).sheets(["a"])["a"]
+    sheet = edgesieve.select(data, **QUICK | {"benchmark": "cash"}).sheets(["a"])["a"]
     assert [year.partial for year in sheet.years] == [True, False, False, False]
     assert sheet.trailing[12] == approx(np.prod(1 + values[-12:]) - 1)
 
