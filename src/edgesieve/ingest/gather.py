@@ -1,5 +1,6 @@
 """Everything that a selection reads: the records, the roster, cash and the benchmarks."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -20,6 +21,8 @@ from edgesieve.ingest.roster.reader import Roster, read_roster
 from edgesieve.settings.reading import Reading
 from edgesieve.text import printable
 from edgesieve.universe import Basis
+
+_SPELLING = re.compile("`(date_order|decimal_mark|encoding)`")
 
 
 @dataclass
@@ -88,6 +91,10 @@ def _read(
         if settings.multiwalk_details and len(details := read_details(records.blocks, settings)):
             listed = with_details(listed, details)
     faults += of_roster
+    if settings.roster and any(_SPELLING.search(f) and settings.roster.name in f for f in of_roster):
+        faults.append(
+            f'If the data is spelled otherwise, give that setting under [files."{settings.roster.name}"].'
+        )
     with faults.gather():
         apart = read_apart(settings, risk_free, benchmark)
     if faults and records.blocks and not of_roster:

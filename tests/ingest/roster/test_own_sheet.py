@@ -145,3 +145,10 @@ def test_a_roster_keyed_by_a_sweeps_tuples_matches(frame):
 def test_a_frame_indexed_by_name():
     frame = pd.DataFrame({"status": ["retired"]}, ["beta"])
     assert roster(frame)["status"].to_list() == ["candidate", "retired", "candidate"]
+
+
+def test_the_rosters_spelling_can_be_set_apart_from_the_datas(save):
+    sheet = save("name,oos start\nalpha,01/02/2024\n", "mine.csv")
+    assert '[files."mine.csv"]' in refusal(DATA, sheet, unit="pnl")
+    table = roster(sheet, files={"mine.csv": {"date_order": "day_first"}})
+    assert table["incubation_start"][0] == day("2024-02-01")

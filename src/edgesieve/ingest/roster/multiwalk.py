@@ -107,17 +107,22 @@ def _starts(sheet: Sheet, given: Format) -> list[date | None]:
 
 
 def with_details(roster: Roster | None, details: pl.DataFrame) -> Roster:
-    """The details supply the columns and the rows that the roster lacks."""
-    details = details.with_columns(start_word=pl.lit(None, pl.String))
+    """The details supply the columns and the rows that the roster lacks, and `default` starts."""
     roster = roster or Roster(details[:0].select("strategy"), pl.DataFrame(), "the details files")
-    lacking = [column for column in details.columns if column not in roster.known]
-    known = roster.known.join(
-        details.select("strategy", *lacking), "strategy", "left", maintain_order="left"
-    )
-    added = details.join(known, "strategy", "anti").filter(
-        ~pl.col("strategy").is_in(roster.ignored)
-    )
+    details = details.filter(~pl.col("strategy").is_in(roster.ignored))
+    details = details.rename({"incubation_start": "oos"})
+    known, default = roster.known, pl.lit("default")
+    if "incubation_start" not in known:
+        known = known.with_columns(incubation_start=pl.lit(None, pl.Date), start_word=default)
+    added = details.join(known, "strategy", "anti").with_columns(start_word=default)
+    lacking = details.select("strategy", *(c for c in details.columns if c not in known))
+    known = known.join(lacking, "strategy", "left", maintain_order="left")
     known = pl.concat([known, added], how="diagonal")
+    taken = pl.col("start_word").eq_missing("default") & pl.col("oos").is_not_null()
+    known = known.with_columns(
+        incubation_start=pl.when(taken).then("oos").otherwise("incubation_start"),
+        start_word=pl.when(~taken).then("start_word"),
+    ).drop("oos")
     known = known.with_columns(one_spelling(known["group"]), one_spelling(known["symbol"]))
     others = pl.DataFrame(cells.extend_constant(None, len(added)) for cells in roster.others)
     return replace(roster, known=known, others=others)

@@ -174,9 +174,11 @@ def _by_status(known: pl.DataFrame, sheet: Sheet) -> tuple[pl.DataFrame, pl.Seri
     """
     if "status" not in known:
         return known, pl.repeat(False, len(known), eager=True), []
-    live, findings = known["status"].eq_missing("live"), []
+    live, ignored = (known["status"].eq_missing(meaning) for meaning in ("live", "ignore"))
+    findings = []
     if "held" in known and live.any() and not re.search("held|current", key(sheet.headers["held"])):
-        if idle := known.filter(~live, pl.col("held") > 0)["strategy"].drop_nulls().to_list():
+        sized = known.filter(~live, ~ignored, pl.col("held") > 0)
+        if idle := sized["strategy"].drop_nulls().to_list():
             message = (
                 f"{quote(sheet.headers['held'])} counts as held only where the roster's status is "
                 f"live, so none is held of {listing(idle)}."
@@ -184,7 +186,7 @@ def _by_status(known: pl.DataFrame, sheet: Sheet) -> tuple[pl.DataFrame, pl.Seri
             findings.append(Finding("not_live", message))
         known = known.with_columns(held=pl.when(live).then("held"))
     ours = pl.col("status").replace({"live": "candidate", "ignore": "candidate"})
-    return known.with_columns(ours), known["status"].eq_missing("ignore"), findings
+    return known.with_columns(ours), ignored, findings
 
 
 def _without_shared_labels(roster: Roster) -> Roster:
