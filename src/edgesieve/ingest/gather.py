@@ -91,10 +91,12 @@ def _read(
         if settings.multiwalk_details and len(details := read_details(records.blocks, settings)):
             listed = with_details(listed, details)
     faults += of_roster
-    if settings.roster and any(_SPELLING.search(f) and settings.roster.name in f for f in of_roster):
-        faults.append(
-            f'If the data is spelled otherwise, give that setting under [files."{settings.roster.name}"].'
-        )
+    if sheet := settings.roster and settings.roster.name:
+        faults += [
+            f'If the data is spelled otherwise, give that setting under [files."{sheet}"].'
+            for fault in of_roster
+            if sheet in fault and _SPELLING.search(fault)
+        ]
     with faults.gather():
         apart = read_apart(settings, risk_free, benchmark)
     if faults and records.blocks and not of_roster:

@@ -96,7 +96,10 @@ def test_a_traders_own_sheet_is_kept_and_the_details_complete_it(run, book, tmp_
     assert not (tmp_path / "roster.csv").exists()
     assert facts()[:2] == FACTS
     assert ingest.load(load_settings("edgesieve.toml")).roster["held"].to_list() == [0, 2, 0]
-    put(tmp_path / "Strategies.csv", f'name,incubation_start\n"{GAS}",default\n"{TECH}",2024-09-02\n')
+    put(
+        tmp_path / "Strategies.csv",
+        f'name,incubation_start\n"{GAS}",default\n"{TECH}",2024-09-02\n',
+    )
     assert [row[0] for row in facts()] == [day("2024-09-02"), day("2024-07-01")]
 
 

@@ -77,7 +77,7 @@ def read_apart(settings: Reading, risk_free: Any, benchmark: Any) -> Yardsticks:
 def _read(source: Any, setting: str, settings: Reading, found: Yardsticks) -> list[Block]:
     """How the strategies' files are laid out says nothing about this one."""
     inputs = (source,) if isinstance(source, Path) else ()
-    shared = {"date_order", "decimal_mark", "as_of", "files"}
+    shared = {"date_order", "decimal_mark", "trailing_zeros", "as_of", "files"}
     own = Reading(inputs=inputs, **{name: getattr(settings, name) for name in shared})
     if not inputs:
         try:

@@ -50,19 +50,9 @@ def find_inputs(folder: Path, settings: Settings) -> tuple[tuple[Path, ...], lis
     Patterns are preferred to lists, so that next month's exports are found too.
     """
     found = {p: files for p, files in _files(_folders(folder, settings), settings).items() if files}
-    endings = {
-        match[0] for files in found.values() for f in files if (match := _EQUITY.search(f.name))
-    }
-    projects = {
-        place for place, files in found.items() if any(_EQUITY.search(f.name) for f in files)
-    }
-    # A MultiWalk project keeps much else beside its equity data.
-    roots = {place.parent for place in projects if place.name.lower() == _MULTIWALK_FOLDER}
-    nested = {place for place in projects if place != folder}
-    inputs = [folder / "**" / f"*{ending}" for ending in sorted(endings)] if nested else []
-    roots = (roots | nested) - {folder}
+    inputs, projects = _multiwalk_projects(folder, found)
     others = [
-        place for place in found if place != folder and roots.isdisjoint([place, *place.parents])
+        place for place in found if place != folder and projects.isdisjoint([place, *place.parents])
     ]
     on_top = {file.name for file in found.get(folder, ())}
     copies = [place for place in others if on_top.intersection(f.name for f in found[place])]
@@ -76,6 +66,22 @@ def find_inputs(folder: Path, settings: Settings) -> tuple[tuple[Path, ...], lis
         is_exact = inside != [branch] and matched == files
         inputs += patterns if is_exact else [place for place in inside if place in others]
     return tuple(inputs) or (folder,), copies
+
+
+def _multiwalk_projects(
+    folder: Path, found: dict[Path, list[Path]]
+) -> tuple[list[Path], set[Path]]:
+    """Patterns for their equity data, and their folders, which hold much else besides."""
+    endings, projects = set(), set()
+    for place, files in found.items():
+        for match in filter(None, (_EQUITY.search(file.name) for file in files)):
+            if place != folder:
+                endings.add(match[0])
+                projects |= {
+                    place,
+                    place.parent if place.name.lower() == _MULTIWALK_FOLDER else place,
+                }
+    return [folder / "**" / f"*{ending}" for ending in sorted(endings)], projects - {folder}
 
 
 def _files(inputs: Iterable[Path], settings: Settings) -> dict[Path, list[Path]]:

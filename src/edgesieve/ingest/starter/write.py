@@ -140,7 +140,11 @@ def _advice(table: pl.DataFrame | None, details: pl.DataFrame, roster: Path) -> 
             f"MultiWalk's out-of-sample date is the `incubation_start` of "
             f"{count(dated, 'strategy', 'strategies')}. Where the rules were changed after it, "
             f"give the later date in {roster}"
-            + ("." if table is not None else ", in a column of that name, and default in the other rows.")
+            + (
+                "."
+                if table is not None
+                else ", in a column of that name, and default in the other rows."
+            )
         )
     if table is not None and table["incubation_start"].eq_missing("default").any():
         advice.append(
