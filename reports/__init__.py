@@ -34,20 +34,18 @@ def write_report(
 
     Returns the PDF's path or, with `pdf=False`, the HTML's. A draft is marked as one on each page.
     """
-    from edgesieve.reports.document import publish, selection_html
+    from edgesieve.reports.document import publish
+    from edgesieve.reports.views.report import Report
     from edgesieve.reports.workbook import write_workbook
 
-    audit = audit or selection.audit
-    html = selection_html(
-        selection, pdf, draft=draft, history=history, audit=audit, replay=replay, sources=sources
-    )
-    path = publish(html, Path(folder), "report", pdf)
-    write_workbook(selection, path.with_name(WORKBOOK))
+    report = Report(selection, history, audit or selection.audit, replay, sources, draft)
+    path = publish(report, Path(folder), pdf=pdf)
+    write_workbook(report, path.with_name(WORKBOOK))
     return path
 
 
-def write_replay_report(replay: "Replay", folder: str | Path) -> Path:
-    """Write `replay.html` and `replay.pdf` into the folder, and return the PDF's path."""
-    from edgesieve.reports.document import publish, render
+def write_replay_report(replay: "Replay", folder: str | Path, *, pdf: bool = True) -> Path:
+    """Write `replay.html` and `replay.pdf`. Returns the PDF's path or, without it, the HTML's."""
+    from edgesieve.reports.document import publish_replay
 
-    return publish(render("replay_report", replay=replay), Path(folder), "replay")
+    return publish_replay(replay, Path(folder), pdf=pdf)

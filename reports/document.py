@@ -1,102 +1,111 @@
-"""From results to the two files."""
+"""From results to the HTML file and the PDF."""
 
+import base64
+import hashlib
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from pkgutil import iter_modules
+from types import ModuleType, SimpleNamespace
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from edgesieve import __version__, text, universe
+from edgesieve import __version__, text
 from edgesieve.forecast import verdict
 from edgesieve.portfolio import reasons
-from edgesieve.replay import outcome
-from edgesieve.reports import formats, sizing, views
-from edgesieve.reports.charts import audit, history, replay, vector
-from edgesieve.reports.charts import selection as figures
-from edgesieve.reports.pdf import lay_out
-from edgesieve.result import Selection
-from edgesieve.runs.changes import VERBS
-from edgesieve.scoring import composite, evidence, screen
+from edgesieve.replay import Replay, outcome
+from edgesieve.reports import charts, formats, views
+from edgesieve.reports.charts import vector
+from edgesieve.reports.pdf import lay_out, without_garbage_collection
+from edgesieve.reports.views import decision
+from edgesieve.reports.views.report import Report
+from edgesieve.runs import changes
+from edgesieve.scoring import composite, evidence
 
-
-class Fit(NamedTuple):
-    """How much page one shows. What it leaves out stands in later sections."""
-
-    rows: int
-    warnings: int
-    chart: bool
-    points: float  # the font size
-
-
-# From the roomiest to the tightest.
-FITS = (
-    Fit(16, 4, True, 8.4),
-    Fit(16, 4, False, 8.0),
-    Fit(16, 3, False, 7.4),
-    Fit(10, 2, False, 7.4),
-    Fit(7, 2, False, 7.0),
-    Fit(4, 1, False, 6.4),
-    Fit(2, 1, False, 5.0),
-    Fit(1, 1, False, 3.0),
-)
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 @cache
 def environment() -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     filters = (text.number, text.percent, text.count, text.listing)
     names = (formats.shorten, formats.clip, formats.file_name)
-    own = (*names, formats.chance, formats.money, formats.units, formats.day, formats.month)
+    own = (*names, formats.chance, formats.money, formats.day, formats.month)
     templates.filters |= {function.__name__: function for function in (*filters, *own)}
+    script = (TEMPLATES / "table.js").read_text(encoding="utf-8")
     templates.globals |= {
         "version": __version__,
         "fonts": vector.FONTS,
-        "VERBS": VERBS,
-        **{name: getattr(vector, name) for name in ("svg", "Size", "FULL", "HALF", "THIRD")},
-        "views": views,
-        "draw": SimpleNamespace(
-            audit=audit, history=history, sizing=sizing, selection=figures, replay=replay
-        ),
-        # The text quotes cut-offs from the modules that apply them.
+        "script": Markup(script),
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "views": _modules(views),
+        "draw": _modules(charts),
+        **{name: getattr(vector, name) for name in ("svg", "FULL", "HALF", "DATED", "THIRD")},
+        # The text quotes cut-offs and labels from the modules that apply them.
         "rules": SimpleNamespace(
+            changes=changes,
             evidence=evidence,
             reasons=reasons,
             replay=outcome,
             score=composite,
-            screen=screen,
-            universe=universe,
             verdict=verdict,
         ),
     }
     return templates
 
 
-def render(name: str, **context: Any) -> str:
-    return environment().get_template(f"{name}.html.j2").render(context)
+def _modules(package: ModuleType) -> SimpleNamespace:
+    names = (module.name for module in iter_modules(package.__path__))
+    return SimpleNamespace(**{name: import_module(f"{package.__name__}.{name}") for name in names})
 
 
-def selection_html(selection: Selection, pdf: bool = True, **parts: Any) -> str:
-    """Page one is laid out alone, ever more tightly, until it is one page."""
-    parts = {"draft": False, "history": None, "audit": None, "replay": None, "sources": ()} | parts
-    for fit in FITS:
-        first = Markup(render("decision", selection=selection, fit=fit, **parts))
-        if not pdf or len(lay_out(render("base", first=first)).pages) == 1:
-            break
-    return render("report", selection=selection, first=first, **parts)
+def render(name: str, **context: Any) -> Markup:
+    return Markup(environment().get_template(f"{name}.html.j2").render(context))
 
 
-def publish(html: str, folder: Path, name: str, pdf: bool = True) -> Path:
+@without_garbage_collection()
+def publish(report: Report, folder: Path, *, pdf: bool) -> Path:
+    """The two files share their sections, so each chart is drawn once."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{name}.html").write_text(html, encoding="utf-8")
+    parts = {name: render(name, report=report) for name in ("brief", "appendix")}
+    first = render("decision", report=report, fit=decision.ON_SCREEN)
+    page = render("report", report=report, first=first, screen=True, **parts)
+    (folder / "report.html").write_text(page, encoding="utf-8")
     if not pdf:
-        return folder / f"{name}.html"
-    lay_out(html).write_pdf(folder / f"{name}.pdf")
-    return folder / f"{name}.pdf"
+        return folder / "report.html"
+    _pages(report, parts).write_pdf(folder / "report.pdf")
+    return folder / "report.pdf"
+
+
+def _pages(report: Report, parts: dict[str, Markup]) -> Any:
+    """Where page one runs over, it is laid out alone, ever more tightly, until it is one page."""
+    likely, *tighter = decision.fits(report)
+    first = render("decision", report=report, fit=likely)
+    document = lay_out(render("report", report=report, first=first, screen=False, **parts))
+    if "end-of-page-one" in document.pages[0].anchors:
+        return document
+    for fit in tighter:
+        first = render("decision", report=report, fit=fit)
+        if len(lay_out(render("base", first=first, screen=False)).pages) == 1:
+            break
+    return lay_out(render("report", report=report, first=first, screen=False, **parts))
+
+
+@without_garbage_collection()
+def publish_replay(replay: Replay, folder: Path, *, pdf: bool) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    page = render("replay_report", replay=replay, screen=True)
+    (folder / "replay.html").write_text(page, encoding="utf-8")
+    if not pdf:
+        return folder / "replay.html"
+    lay_out(page).write_pdf(folder / "replay.pdf")
+    return folder / "replay.pdf"

@@ -56,11 +56,6 @@ def month(value: date | str | None) -> str:
     return day(value).split(" ", 1)[-1]
 
 
-def units(value: float | None) -> str:
-    """Contracts: 3, or 0.4 for a micro."""
-    return UNDEFINED if value is None else number(value, 4).rstrip("0").rstrip(".")
-
-
 def file_name(path: str) -> str:
     """Without its folders, which are no business of a report's readers."""
     return PureWindowsPath(path).name

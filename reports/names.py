@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
-from edgesieve.reports.formats import ELLIPSIS, shorten
+from edgesieve.reports.formats import ELLIPSIS, day, shorten
 from edgesieve.text import printable
 
 WIDTH = 36
 SHORTEST_QUOTED = 8  # a shorter name may be an ordinary word or figure of a sentence
+_DATE = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-]|\.\w)")
 _WORDS = re.compile(r"[^ _]+[ _]*|[ _]+")
 _PIECES = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\d.]+|.)[\W_]*")
 
@@ -20,6 +22,7 @@ class ShortNames:
         given = {name: (labels or {}).get(name) or name for name in names}
         short = _abridge_all(sorted(set(given.values())))
         self._short = {name: short[text] for name, text in given.items()}
+        self._all = "\n".join(given)
         changed = (name for name, text in self._short.items() if text != name)
         self._quoted = sorted((name for name in changed if len(name) >= SHORTEST_QUOTED), key=len)
 
@@ -27,11 +30,19 @@ class ShortNames:
         return self._short.get(name) or printable(name)
 
     def within(self, sentence: str) -> str:
-        """The sentence, with the names that it quotes made short."""
+        """The sentence, with its names made short and its dates written as the report's are."""
+        sentence = _DATE.sub(self._day, sentence)
         found = [re.escape(name) for name in reversed(self._quoted) if name in sentence]
         if not found:
             return sentence
         return re.sub(rf"(?<!\w)(?:{'|'.join(found)})(?!\w)", lambda hit: self(hit[0]), sentence)
+
+    def _day(self, hit: re.Match[str]) -> str:
+        """What is part of a name, or no real date, stays as it is."""
+        with suppress(ValueError):
+            if hit[0] not in self._all:
+                return day(hit[0])
+        return hit[0]
 
 
 def _abridge_all(names: list[str]) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """HTML to pages, through WeasyPrint."""
 
 import contextlib
+import gc
 import importlib
 import io
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from edgesieve.errors import EdgesieveError
@@ -38,3 +40,15 @@ def lay_out(html: str) -> Any:
     from weasyprint.urls import URLFetcher
 
     return HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"})).render()
+
+
+@contextlib.contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """A layout makes many small objects and drops few, so collecting them only takes time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

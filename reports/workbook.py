@@ -7,44 +7,56 @@ from typing import Any
 import polars as pl
 from xlsxwriter import Workbook
 
-from edgesieve.result import Selection
+from edgesieve.reports.views.report import Report
+from edgesieve.reports.views.sheets import beta_columns
 
 MOST_STRATEGIES = 5000  # so that the file can be emailed; scores.csv has no limit
-SHARE, RATIO, WHOLE, MONEY, SIZE = "0.0%", "0.00", "0", "#,##0", "General"
+SHARE, RATIO, MONEY, SIZE = "0.0%", "0.00", "#,##0", "General"
 TEXT, DAY = "@", "yyyy-mm-dd"
 
 Columns = dict[str, tuple[str, str]]  # the heading and the number format
 
 
-def write_workbook(selection: Selection, path: Path) -> None:
-    table, left_out = selection.strategies, len(selection.strategies) - MOST_STRATEGIES
+def write_workbook(report: Report, path: Path) -> None:
+    selection, columns = report.selection, _strategy_columns(report)
+    labels = pl.col("strategy").replace_strict(report.labels, default=None, return_dtype=pl.String)
+    held = selection.books.held.holdings if selection.books.held else ()
+    added = pl.col("strategy").replace_strict(
+        {part.strategy: part.sharpe_added for part in held}, default=None, return_dtype=pl.Float64
+    )
+    orders = selection.trades.with_columns(label=labels, added=added)
+    strategies = selection.strategies.head(MOST_STRATEGIES).with_columns(label=labels)
     with Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime.combine(selection.as_of, time())})
-        _add(book, "Orders", selection.trades, _order_columns(selection))
-        _add(book, "Holdings", selection.holdings, _strategy_columns(selection))
-        sheet = _add(
-            book, "All strategies", table.head(MOST_STRATEGIES), _strategy_columns(selection)
-        )
-        if left_out > 0:
-            sheet.write_string(MOST_STRATEGIES + 2, 0, f"{left_out:,} more are in scores.csv.")
+        _add(book, "Draft orders" if report.draft else "Orders", orders, _order_columns(report))
+        _add(book, "Holdings", strategies.filter(pl.col("weight") > 0), columns)
+        sheet = _add(book, "All strategies", strategies, columns)
+        if left_out := len(selection.strategies) - len(strategies):
+            sheet.write_string(len(strategies) + 2, 0, f"{left_out:,} more are in scores.csv.")
 
 
-def _order_columns(selection: Selection) -> Columns:
-    size = SHARE if selection.sizing.terms == "capital" else SIZE
+def _order_columns(report: Report) -> Columns:
+    size, fall = (SIZE, MONEY) if report.in_money else (SHARE, SHARE)
     return {
         "strategy": ("Strategy", TEXT),
+        "label": ("Label", TEXT),
         "symbol": ("Symbol", TEXT),
         "group": ("Group", TEXT),
+        "action": ("Order", TEXT),
         "current": ("Now", size),
         "target": ("Target", size),
         "change": ("Change", size),
         "amount": ("Change in money", MONEY),
         "margin": ("Margin", MONEY),
+        "cut_level": ("Cut level" + " for one contract" * report.in_money, fall),
+        "added": (f"Adds to the present book's {report.ratio}", "0.000"),
         "reason": ("Reason", TEXT),
     }
 
 
-def _strategy_columns(selection: Selection) -> Columns:
+def _strategy_columns(report: Report) -> Columns:
+    amount, each = (MONEY, " for one contract") if report.in_money else (SHARE, "")
+    benchmarks = report.selection.basis.benchmarks
     return {
         "strategy": ("Strategy", TEXT),
         "label": ("Label", TEXT),
@@ -52,13 +64,16 @@ def _strategy_columns(selection: Selection) -> Columns:
         "weight": ("Weight", SHARE),
         "units": ("Contracts", SIZE),
         "amount": ("Amount", MONEY),
-        "rank": ("Rank", WHOLE),
         "first_date": ("From", DAY),
         "last_date": ("To", DAY),
-        "sharpe": ("Sharpe in the record", RATIO),
-        "expected_sharpe": ("Forecast Sharpe", RATIO),
-        "edge_probability": ("Chance of an edge", SHARE),
-        "volatility": ("Volatility", SHARE if selection.unit == "return" else MONEY),
+        "sharpe": (f"{report.ratio_title} in the record", RATIO),
+        "expected_sharpe": (f"Forecast {report.ratio}", RATIO),
+        "edge_probability": ("Probability of an edge", SHARE),
+        "alpha": (f"Alpha{each}", amount),
+        **{beta: (f"Beta to {name}", RATIO) for beta, name in beta_columns(benchmarks)},
+        "volatility": (f"Volatility{each}", amount),
+        "drawdown": (f"Drawdown{each}", amount),
+        "cut_level": (f"Cut level{each}", amount),
         "dsr": ("DSR", RATIO),
         "stability": ("Stability", RATIO),
         "haircut_factor": ("Haircut factor", RATIO),
@@ -86,7 +101,7 @@ def _add(book: Workbook, title: str, table: pl.DataFrame, columns: Columns) -> A
         for row, value in enumerate(values.to_list(), 1):
             if value is not None:
                 write(row, place, value)
-    sheet.set_row(0, 32)
+    sheet.set_row(0, 48)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), len(shown) - 1)
     return sheet

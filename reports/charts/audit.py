@@ -40,11 +40,11 @@ def counts(axes: Axes, counts: TrialSensitivity) -> None:
     legend(axes)
 
 
-def luck(axes: Axes, best: Best) -> None:
+def luck(axes: Axes, best: Best, ratio: str = "Sharpe ratio") -> None:
     name = "Best of as many without skill"
     axes.fill_between(best.curve_sharpe, best.curve_density, color=SOFT, label=name)
     axes.axvline(best.sharpe, color=WARN, label="This record")
-    axes.set(yticks=[], ylim=(0, None), xlabel="Sharpe ratio")
+    axes.set(yticks=[], ylim=(0, None), xlabel=ratio.capitalize())
     legend(axes)
 
 
@@ -52,11 +52,11 @@ def backtests(axes: Axes, backtests: Backtests) -> None:
     style.dots(axes, *backtests.points.T, color=SOFT, label="Strategies")
     held = backtests.strategies.filter(held=True).head(MOST_CURVES)
     if len(held):
-        axes.plot(held["backtest"], held["incubation"], "o", color=WARN, label="Held")
+        axes.plot(held["backtest"], held["incubation"], "o", color=WARN, label="Advised")
     ends = [min(backtests.points[:, 0].min(), 0), max(backtests.points[:, 0].max(), 0)]
     axes.plot(ends, ends, color=MUTED, lw=0.7, ls="--", label="No decay")
     axes.axhline(0, color=MUTED, lw=0.6)
-    axes.set(xlabel="Backtest Sharpe", ylabel="Incubation Sharpe")
+    axes.set(xlabel="In the backtest", ylabel="In incubation")
     legend(axes)
 
 

@@ -16,7 +16,7 @@ from edgesieve.reports.charts.style import (
 )
 
 LINES = {
-    "edgesieve": ("edgesieve", ACCENT),
+    "edgesieve": ("The advice", ACCENT),
     "mix": ("Always deployed", SOFT),
     "equal": ("Equal weights", GREY),
     "top_sharpe": ("Top Sharpes", WARN),
@@ -42,15 +42,15 @@ def _held(replay: Replay, field: str) -> tuple[np.ndarray, np.ndarray]:
     return spans.ravel(), np.repeat([getattr(step, field) for step in replay.steps], 2)
 
 
-def calibration(axes: Axes, replay: Replay) -> None:
+def calibration(axes: Axes, replay: Replay, ratio: str = "Sharpe ratio") -> None:
     dates, low = _held(replay, "low")
-    axes.plot(*_held(replay, "naive_sharpe"), color=GREY, lw=1, label="Naive")
+    axes.plot(*_held(replay, "naive_sharpe"), color=GREY, lw=1, label="Record")
     axes.plot(*_held(replay, "forecast"), color=ACCENT, lw=1, label="Forecast")
     axes.fill_between(dates, low, _held(replay, "high")[1], color=TINT)
     middles = dates[::2] + (dates[1::2] - dates[::2]) // 2
     outcomes = [step.outcome for step in replay.steps]
-    axes.plot(middles, outcomes, "o", ms=3 if len(outcomes) < 60 else 1.6, c=WARN, label="Outcome")
-    axes.set_ylabel("Sharpe ratio")
+    axes.plot(middles, outcomes, "o", ms=3 if len(outcomes) < 60 else 1.6, c=WARN, label="Earned")
+    axes.set_ylabel(ratio.capitalize())
     style.date_axis(axes.xaxis)
     style.legend(axes)
 

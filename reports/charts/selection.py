@@ -7,7 +7,7 @@ from matplotlib.ticker import LogLocator
 
 from edgesieve.forecast.forecaster import Forecast
 from edgesieve.portfolio.chart_data import MixRecord
-from edgesieve.portfolio.reasons import CORE_STABILITY, WATCH_STABILITY
+from edgesieve.portfolio.reasons import CORE_DSR, CORE_STABILITY, WATCH_STABILITY
 from edgesieve.reports.charts import style
 from edgesieve.reports.charts.style import (
     ACCENT,
@@ -20,10 +20,11 @@ from edgesieve.reports.charts.style import (
     WARN,
     legend,
 )
-from edgesieve.reports.views import Scale
+from edgesieve.reports.views.risk import Scale
 from edgesieve.scoring.chart_data import CrossValidation
 
 MARKERS = 400  # in a scatter
+DASHED = (0, (3, 2))
 
 
 def promise(axes: Axes, forecast: Forecast) -> None:
@@ -31,7 +32,7 @@ def promise(axes: Axes, forecast: Forecast) -> None:
     axes.barh([0, 1], [forecast.naive_sharpe, forecast.sharpe], 0.62, color=[GREY, ACCENT])
     axes.plot([forecast.low, forecast.high], [1, 1], "|-", color=WARN, mew=1.3, ms=6)
     _in_rows(axes, 2)
-    axes.set_yticks([0, 1], ["Sharpe in the record", "Forecast, with 80% interval"], color=INK)
+    axes.set_yticks([0, 1], ["In the record", "Forecast, with 80% interval"], color=INK)
 
 
 def cone(axes: Axes, forecast: Forecast, scale: Scale) -> None:
@@ -46,7 +47,7 @@ def cone(axes: Axes, forecast: Forecast, scale: Scale) -> None:
     legend(axes)
 
 
-def widths(axes: Axes, forecast: Forecast, own: int) -> None:
+def widths(axes: Axes, forecast: Forecast, own: int, ratio: str = "Sharpe ratio") -> None:
     rows = [(w.positions, w.sharpe, w.low, w.high) for w in forecast.by_positions]
     positions, sharpe, low, high = np.array(rows).T
     places = np.arange(len(rows))
@@ -56,7 +57,7 @@ def widths(axes: Axes, forecast: Forecast, own: int) -> None:
     axes.plot(places[mine], sharpe[mine], "o", ms=6.5, color=WARN, label="This mix")
     axes.set_xticks(places, [f"{count:g}" for count in positions])
     axes.axhline(0, color=MUTED, lw=0.6)
-    axes.set(xlabel="Positions", ylabel="Sharpe ratio")
+    axes.set(xlabel="Positions", ylabel=ratio.capitalize())
     legend(axes)
 
 
@@ -85,7 +86,7 @@ def stability(axes: Axes, table: pl.DataFrame) -> None:
         if rows.any():
             style.bars(axes, np.flatnonzero(rows), values[rows], color=colour, label=name)
     for cut in (WATCH_STABILITY, CORE_STABILITY):
-        axes.axvline(cut, color=MUTED, lw=0.7, ls=(0, (3, 2)))
+        axes.axvline(cut, color=MUTED, lw=0.7, ls=DASHED)
     _in_rows(axes, len(table))
     axes.set(xlim=(0, 1), xticks=[0, WATCH_STABILITY, CORE_STABILITY, 1])
     axes.set_xlabel("Share of resamples")
@@ -93,19 +94,47 @@ def stability(axes: Axes, table: pl.DataFrame) -> None:
     legend(axes)
 
 
-def field(axes: Axes, table: pl.DataFrame) -> None:
-    """Every scored strategy, from the highest Sharpe ratio down."""
+def field(axes: Axes, table: pl.DataFrame, ratio: str = "Sharpe ratio") -> None:
+    """Every scored strategy, from the best record down."""
     rows = np.unique(np.geomspace(1, len(table), 250).round().astype(int))
     shown = table.sort("sharpe", descending=True, maintain_order=True)[rows - 1]
-    axes.plot(rows, shown["sharpe"], color=GREY, label="Observed")
-    axes.plot(rows, shown["expected_sharpe"], color=ACCENT, lw=0.8, label="Expected")
-    style.dots(axes, rows, shown["luck_sharpe"], color=BAD, label="Luck, for its record's length")
-    axes.set(xscale="log", xlim=(0.97, 1.03 * len(table)), ylabel="Sharpe ratio")
-    axes.set_xlabel("Place by observed Sharpe ratio, on a log scale")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.plot(rows, shown["sharpe"], color=GREY, label="Record")
+    style.dots(axes, rows, shown["luck_sharpe"], color=BAD, label="Best of luck")
+    style.dots(axes, rows, shown["expected_sharpe"], color=ACCENT, label="Forecast")
+    axes.set(xscale="log", xlim=(0.95, 1.05 * len(table)), ylabel=ratio.capitalize())
+    axes.set_xlabel("Strategies, from the best record down")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if len(table) < 200 else (1,)))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.minorticks_off()
     legend(axes)
+
+
+def haircuts(axes: Axes, table: pl.DataFrame) -> None:
+    """What the haircut leaves of each record."""
+    _strategies(axes, table, "sharpe", "haircut_sharpe")
+    best = max(table["sharpe"].to_numpy().max(), 0.1)
+    axes.plot([0, best], [0, best], color=MUTED, lw=0.7, ls=DASHED, label="No haircut")
+    axes.set(xlabel="In the record", ylabel="After the haircut")
+    legend(axes)
+
+
+def tiers(axes: Axes, table: pl.DataFrame) -> None:
+    """Stability against the DSR, with the corner in which a holding is core."""
+    corner = [CORE_DSR, 1.03, 1.03, CORE_DSR], [CORE_STABILITY, CORE_STABILITY, 1.03, 1.03]
+    axes.fill(*corner, color=TINT, label="Core, if advised")
+    _strategies(axes, table, "dsr", "stability")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="DSR", ylabel="Stability")
+    legend(axes)
+
+
+def _strategies(axes: Axes, table: pl.DataFrame, x: str, y: str) -> None:
+    """The holdings, and the best ranked of the others."""
+    held = pl.col("weight") > 0
+    others, advised = table.filter(~held).head(MARKERS), table.filter(held)
+    if len(others):
+        style.dots(axes, others[x], others[y], color=SOFT, label="Others", lw=2.6)
+    if len(advised):
+        style.dots(axes, advised[x], advised[y], color=ACCENT, label="Advised", lw=4)
 
 
 def logits(axes: Axes, splits: CrossValidation) -> None:
@@ -123,8 +152,8 @@ def degradation(axes: Axes, splits: CrossValidation) -> None:
     before, after = splits.sharpe_in[shown], splits.sharpe_out[shown]
     style.dots(axes, before, after, color=SOFT, label="A split")
     ends = [np.nanmin(before), np.nanmax(before)]
-    axes.plot(ends, ends, color=MUTED, lw=0.7, ls=(0, (3, 2)), label="No decay")
-    axes.set(xlabel="Sharpe in sample", ylabel="Out of sample")
+    axes.plot(ends, ends, color=MUTED, lw=0.7, ls=DASHED, label="No decay")
+    axes.set(xlabel="In sample", ylabel="Out of sample")
     legend(axes)
 
 
@@ -132,7 +161,7 @@ def dominance(axes: Axes, splits: CrossValidation) -> None:
     test = splits.dominance
     axes.plot(test.sharpe, test.winner_cdf, label="Winner")
     axes.plot(test.sharpe, test.benchmark_cdf, color=GREY, label="Any strategy")
-    axes.set_xlabel("Sharpe out of sample")
+    axes.set_xlabel("Out of sample")
     style.percent_axis(axes.yaxis)
     legend(axes)
 
@@ -144,14 +173,5 @@ def equity(axes: Axes, record: MixRecord, unit: str) -> None:
         style.growth_axis(axes, record.equity)
     else:
         style.money_axis(axes.yaxis)
-    style.date_axis(axes.xaxis)
-    axes.set_xlim(record.dates[0], record.dates[-1])
-
-
-def drawdown(axes: Axes, record: MixRecord, unit: str) -> None:
-    shown = style.outline(record.drawdown)
-    axes.fill_between(record.dates[shown], record.drawdown[shown], color=BAD, alpha=0.55)
-    axes.locator_params("y", nbins=3)
-    (style.percent_axis if unit == "return" else style.money_axis)(axes.yaxis)
     style.date_axis(axes.xaxis)
     axes.set_xlim(record.dates[0], record.dates[-1])

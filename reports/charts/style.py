@@ -92,10 +92,11 @@ def bars(axes: Axes, rows: ArrayLike, lengths: ArrayLike, **look: Any) -> None:
     shape[0].sticky_edges.x.append(0)
 
 
-def dots(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
-    """A scatter as one line of tiny strokes with round ends, for the same reason."""
-    across = np.add.outer(x, [0, 1e-5 * np.ptp(np.asarray(x)) + 1e-9, np.nan]).ravel()
-    axes.plot(across, np.repeat(y, 3), lw=1.9, solid_capstyle="round", **look)
+def dots(axes: Axes, x: ArrayLike, y: ArrayLike, lw: float = 1.9, **look: Any) -> None:
+    """A scatter as one line of tiny strokes with round ends, which prints many times faster."""
+    x, y = np.asarray(x), np.asarray(y)
+    across = np.add.outer(x, [0, 1e-5 * np.ptp(x) + 1e-4 * np.abs(x).max() + 1e-9, np.nan]).ravel()
+    axes.plot(across, np.repeat(y, 3), lw=lw, solid_capstyle="round", **look)
 
 
 def growth_axis(axes: Axes, growth: ArrayLike) -> None:

@@ -30,6 +30,7 @@ class Size(NamedTuple):
 
 
 FULL, HALF, THIRD = Size(504, 130), Size(243, 130), Size(158, 120, left=30)
+DATED = HALF._replace(bottom=16)  # for dates, which need no label
 
 
 def svg(draw: Callable[..., None], size: Size, *data: Any) -> Markup:

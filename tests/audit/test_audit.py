@@ -9,7 +9,6 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
-from markupsafe import Markup
 from pypdf import PdfReader
 from pytest import approx
 
@@ -17,7 +16,8 @@ import edgesieve
 from edgesieve import stats
 from edgesieve.replay import replay
 from edgesieve.reports import write_replay_report, write_report
-from edgesieve.reports.document import environment
+from edgesieve.reports.document import render
+from edgesieve.reports.views.report import Report
 
 GRID = list(product(range(10, 80, 10), range(100, 800, 100)))
 HOSTILE = "<b>$x_y_z$ & co"
@@ -40,8 +40,8 @@ def pages(selection, folder):
 
 def sections(selection):
     """The text of the audit's sections, without the cost of a PDF."""
-    section = environment().get_template("audit.html.j2").module.section
-    return Markup(section(selection.audit, selection)).striptags()
+    report = Report(selection, audit=selection.audit)
+    return render("audit", report=report, selection=selection).striptags()
 
 
 @pytest.fixture(scope="module")
@@ -164,7 +164,7 @@ def test_a_holding_on_a_spike_is_named_on_page_one(sweep, tmp_path):
     assert (surface.peak.strategy, surface.peak.isolated) == ("ma_20_200", True)
     assert surface.middle.strategy == "ma_50_500"
     first, *others = pages(selection, tmp_path)
-    assert "isolated parameter peak: ma_20_200" in first
+    assert "with nearby settings: ma_20_200" in first
     assert "Hansen" in " ".join(others)
     assert "Backtest against incubation" not in " ".join(others)
 

@@ -1,6 +1,7 @@
 """Generated selections, and reports read back from their files."""
 
 from html.parser import HTMLParser
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from pypdf import PdfReader
 
 import edgesieve
 from edgesieve.reports import write_report
-from edgesieve.reports.document import selection_html
 
 
 def records(sharpes, names=None, days=756):
@@ -23,7 +23,8 @@ def records(sharpes, names=None, days=756):
 
 def select(data, trials="all", **settings):
     settings = {"risk_free": 0, "benchmark": "cash"} | settings
-    return edgesieve.select(data, trials=trials, samples=100, blocks=8, **settings)
+    answers = {"benchmark": "cash"} | ({} if settings.get("unit") == "pnl" else {"risk_free": 0})
+    return edgesieve.select(data, trials=trials, samples=100, blocks=8, **answers | settings)
 
 
 class Pages(list):
@@ -55,6 +56,11 @@ class Page(HTMLParser):
         self.feed(source)
         self.text = Text("".join(self.pieces))
 
+    @property
+    def first(self):
+        """The text of page one."""
+        return Text(self.text.partition("thisisnotinvestmentadvice")[0].rpartition("}")[2])
+
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
         self.attributes += attrs
@@ -73,5 +79,17 @@ def printed(selection, folder, **parts):
     return Report(Pages(path), Page(path.with_suffix(".html").read_text("utf-8")))
 
 
-def html_only(selection):
-    return Page(selection_html(selection))
+def html_only(selection, **parts):
+    with TemporaryDirectory() as folder:
+        return Page(write_report(selection, folder, pdf=False, **parts).read_text("utf-8"))
+
+
+def least_type(path):
+    """The size of the smallest type on page one, in points."""
+    sizes = []
+
+    def note(text, matrix, text_matrix, font, size):
+        sizes.extend([size * abs(matrix[0] * text_matrix[0])] * bool(text.strip()))
+
+    PdfReader(path).pages[0].extract_text(visitor_text=note)
+    return min(sizes)

@@ -21,7 +21,8 @@ def test_names_stay_text(tmp_path):
     selection = select(records([3.0] * len(NAMES), NAMES))
     source = Source("/home/someone/<script>.csv", "ab" * 32)
     report = printed(selection, tmp_path, sources=[source])
-    assert not {"img", "script"} & report.html.tags
+    assert "img" not in report.html.tags
+    assert report.html.source.count("<script") == 1
     for name in NAMES:
         assert name in report.html.text
         assert name in report.pages[0]
@@ -42,7 +43,7 @@ def test_names_stay_text_in_a_chart():
 
 def test_the_html_refers_to_nothing_outside_itself(demo_report):
     html = demo_report.html
-    assert not {"link", "script", "img", "image"} & html.tags
+    assert not {"link", "img", "image"} & html.tags
     links = [value for name, value in html.attributes if name.endswith(("href", "src"))]
     assert all(link.startswith("#") for link in links)
     assert "url(" not in html.source.replace("url(#", "")
@@ -87,8 +88,6 @@ def test_without_pango_the_error_names_the_remedy(monkeypatch, capsys):
         (formats.chance(0.9999), ">99%"),
         (formats.chance(0.9797), "97.9%"),
         (formats.chance(0.0), "<1%"),
-        (formats.units(10.0), "10"),
-        (formats.units(0.30000000000000004), "0.3"),
         (formats.brief(1250), "1.25k"),
         (formats.file_name(r"C:\exports\gold.csv"), "gold.csv"),
     ],

@@ -8,13 +8,14 @@ import polars as pl
 from pytest import approx
 
 from edgesieve.reports import WORKBOOK, workbook
+from edgesieve.reports.views.report import Report
 from tests.reports.support import records, select
 
 NAMES = ["=1+1", "@SUM(A1)", "007", "https://example.com", "{=A1}", "<r>x</r>"]
 
 
 def test_it_has_the_orders_the_holdings_and_every_strategy(demo, tmp_path):
-    workbook.write_workbook(demo, tmp_path / WORKBOOK)
+    workbook.write_workbook(Report(demo), tmp_path / WORKBOOK)
     sheets = pl.read_excel(tmp_path / WORKBOOK, sheet_id=0)
     assert list(sheets) == ["Orders", "Holdings", "All strategies"]
     assert sheets["Orders"]["Change"].to_list() == approx(demo.trades["change"].to_list())
@@ -25,7 +26,7 @@ def test_it_has_the_orders_the_holdings_and_every_strategy(demo, tmp_path):
 
 
 def test_names_stay_text(tmp_path):
-    workbook.write_workbook(select(records([3.0] * len(NAMES), NAMES)), tmp_path / WORKBOOK)
+    workbook.write_workbook(Report(select(records([3.0] * len(NAMES), NAMES))), tmp_path / WORKBOOK)
     assert set(pl.read_excel(tmp_path / WORKBOOK, sheet_id=3)["Strategy"]) == set(NAMES)
     with zipfile.ZipFile(tmp_path / WORKBOOK) as parts:
         cells = b"".join(parts.read(name) for name in parts.namelist() if "worksheets/" in name)
@@ -35,7 +36,7 @@ def test_names_stay_text(tmp_path):
 
 def test_it_says_what_it_leaves_out(demo, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_STRATEGIES", 10)
-    workbook.write_workbook(demo, tmp_path / WORKBOOK)
+    workbook.write_workbook(Report(demo), tmp_path / WORKBOOK)
     names = pl.read_excel(tmp_path / WORKBOOK, sheet_id=3)["Strategy"]
     assert (len(names), names[-1]) == (11, "8 more are in scores.csv.")
 

@@ -4,7 +4,6 @@ from datetime import date
 
 import polars as pl
 import pytest
-from pypdf import PdfReader
 
 import edgesieve
 from edgesieve.mail.message import subject
@@ -137,15 +136,3 @@ def test_history_and_diff_commands(tmp_path, capsys, monkeypatch):
     named = json.loads(command(capsys, "diff", first.id, second.folder, "--json")[1])
     assert named.pop("results")[0]["run"] == first.id and named.pop("alarms") == []
     assert named == json.loads((second.folder / "history.json").read_text())["changes"]
-
-
-def test_the_report_tells_the_history_and_keeps_names_as_text(tmp_path):
-    name = "<img src=x> $a_b_c$"
-    data = DATA.rename({"Alpha": name})
-    for months in (96, 108):
-        save(tmp_path, data.head(months))
-    run = save(tmp_path, replaced(data, name, [5, 118], -0.25), report=True)[0]
-    pages = [page.extract_text() for page in PdfReader(run.pdf).pages]
-    assert all(words in pages[0] for words in ("cut level", "Rewritten", name))
-    assert all(words in "".join(pages) for words in ("What changed", "Past portfolios"))
-    assert "<img" not in (run.folder / "report.html").read_text(encoding="utf-8")

@@ -1,0 +1,153 @@
+"""A strategy's sheet: its curve, its results, its risk against the cut level, and its tests."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from edgesieve.portfolio.sheets import Sheet
+from edgesieve.reports.charts.curve import curve
+from edgesieve.reports.formats import chance, month, shorten
+from edgesieve.reports.views.audit import remarks
+from edgesieve.reports.views.report import Report, Row, Tone
+from edgesieve.text import count, listing, number, percent, printable
+
+YEARS = 8  # as many as the other rows have figures
+
+Figure = tuple[str, str, Tone]  # label, value
+
+
+class Card(NamedTuple):
+    row: Row
+    standing: str
+    reason: str
+    doubts: str
+    chart: Markup
+    figures: list[list[Figure]]
+    footnote: str
+
+
+def cards(report: Report, rows: Sequence[Row], points: int) -> list[Card]:
+    """`points` is about how many each curve has."""
+    sheets = report.selection.sheets([row["strategy"] for row in rows], points)
+    said = remarks(report)
+    return [_card(report, row, sheets.get(row["strategy"]), said[row["strategy"]]) for row in rows]
+
+
+def _card(report: Report, row: Row, sheet: Sheet | None, doubts: list[str]) -> Card:
+    standing, reason = _standing(report, row), row["reason"]
+    if not sheet:
+        return Card(row, standing, reason, " ".join(doubts), Markup(), [], "")
+    figures = [_results(report, sheet), _years(report, sheet), _tests(report, row)]
+    return Card(
+        row,
+        standing,
+        reason,
+        " ".join(doubts),
+        curve(sheet, report.in_money),
+        [each for each in figures if each],
+        _footnote(report, row, sheet),
+    )
+
+
+def _standing(report: Report, row: Row) -> str:
+    parts = [row["tier"].capitalize()]
+    if row["weight"]:
+        parts += [
+            f"{percent(row['weight'], 1)} of {'the risk budget' if report.in_money else 'capital'}"
+        ]
+    if row["units"]:
+        parts += [f"{row['units']:g} contract{'s' * (row['units'] != 1)}"]
+    return ", ".join(parts)
+
+
+def _result(report: Report, label: str, value: float | None) -> Figure:
+    return label, report.amount(value), "bad" if value and value < 0 else ""
+
+
+def _results(report: Report, sheet: Sheet) -> list[Figure]:
+    return [
+        *(_result(report, count(span, "month"), gain) for span, gain in sheet.trailing.items()),
+        ("Volatility", report.amount(sheet.volatility), ""),
+        ("Drawdown", report.loss(sheet.current_drawdown), "bad" if sheet.past_cut else ""),
+        ("Worst", report.loss(sheet.worst_drawdown), ""),
+        ("Cut level", report.loss(sheet.cut_level), "bad" if sheet.past_cut else "key"),
+    ]
+
+
+def _years(report: Report, sheet: Sheet) -> list[Figure]:
+    figures = []
+    for year in sheet.years[-YEARS:]:
+        label, value, tone = _result(report, f"{year.year}{' part' * year.partial}", year.result)
+        figures.append((label, value, "muted" if year.backtest else tone))
+    return figures
+
+
+def _tests(report: Report, row: Row) -> list[Figure]:
+    if row["score"] is None:
+        return []
+    return [
+        ("Record", number(row["sharpe"]), ""),
+        ("Forecast", number(row["expected_sharpe"]), "key"),
+        ("Edge", chance(row["edge_probability"]), ""),
+        ("DSR", number(row["dsr"]), ""),
+        ("× Stability", number(row["stability"]), ""),  # noqa: RUF001
+        ("× Haircut", number(row["haircut_factor"]), ""),  # noqa: RUF001
+        ("× PBO", number(row["pbo_factor"]), ""),  # noqa: RUF001
+        ("= Score", number(row["score"]), "key"),
+    ]
+
+
+def _footnote(report: Report, row: Row, sheet: Sheet) -> str:
+    parts = []
+    if row["first_date"]:
+        parts += [f"Judged from {month(row['first_date'])} to {month(row['last_date'])}."]
+    if row["alpha"] is not None:
+        pairs = zip(betas(report, row), report.selection.basis.benchmarks, strict=True)
+        exposure = listing([f"{beta} to {shorten(name)}" for beta, name in pairs], 6)
+        parts += [f"Alpha {report.amount(row['alpha'])} a year; beta {exposure}."]
+    if sheet.backtest_drawdown:
+        parts += [f"The backtest's worst drawdown was {report.loss(sheet.backtest_drawdown)}."]
+    if sheet.cut_years:
+        parts += [f"If healthy, it hits its cut level {how_often(sheet.cut_years)}."]
+    return " ".join(parts)
+
+
+def how_often(*years: float) -> str:
+    """From the least and the most years between two hits."""
+    span = " to ".join(dict.fromkeys(f"{max(each, 1):.0f}" for each in years))
+    return "about " + ("once a year" if span == "1" else f"once in {span} years")
+
+
+def beta_columns(benchmarks: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each benchmark's column in the table of strategies, and its name."""
+    return [(f"beta_{n}".removesuffix("_1"), name) for n, name in enumerate(benchmarks, 1)]
+
+
+def betas(report: Report, row: Row) -> list[str]:
+    return [number(row[column]) for column, _ in beta_columns(report.selection.basis.benchmarks)]
+
+
+def title(report: Report, row: Row) -> str:
+    """The name in full, after its label."""
+    label = report.labels.get(row["strategy"])
+    return printable(f"{label} ({row['strategy']})" if label else row["strategy"])
+
+
+def key(report: Report) -> str:
+    """How to read a sheet."""
+    unit = (
+        "in money, for one contract"
+        if report.in_money
+        else f"the growth of 1{report.above_cash}, on a log scale"
+    )
+    backtest = (
+        "A backtest and its years are grey, what it promised is sand, and incubation is blue. "
+    ) * (report.selection.universe.backtest is not None)
+    return (
+        f"Each curve is {unit}. {backtest}The blue cone is the next year's 80% interval, and "
+        "the red line the cut level. "
+        "Beside it stand the latest results and the drawdown, now and at its "
+        f"worst; the calendar years; the {report.ratio} in the record and as forecast; the "
+        "probability of an edge; and the four tests that make the score."
+    )

@@ -1,0 +1,121 @@
+"""Which strategies the report shows, so that its length does not grow with the universe."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import polars as pl
+from markupsafe import Markup, escape
+
+from edgesieve.reports.formats import chance
+from edgesieve.reports.views import sheets
+from edgesieve.reports.views.report import Report, Row
+from edgesieve.result import Selection
+from edgesieve.schemas.results import TIERS
+from edgesieve.text import count, listing, number, percent
+
+MOST_SHEETS, RUNNERS_UP, FEWEST_SHEETS = 30, 2, 6
+OTHERS, EXCLUDED = 12, 8
+
+
+def total(selection: Selection) -> int:
+    """A benchmark is no strategy."""
+    return int((selection.strategies["status"] != "benchmark").sum())
+
+
+def scored(selection: Selection) -> pl.DataFrame:
+    return selection.strategies.filter(pl.col("score").is_not_null())
+
+
+def best_of_the_rest(report: Report, most: int, but: Sequence[Row] = ()) -> list[Row]:
+    """The best mix on offer, the rest of the watchlist, and then the best of the rejected."""
+    taken = {row["strategy"] for row in (*report.holdings, *but)}
+    rest = [row for name, row in report.rows.items() if name not in taken and row["rank"]]
+    return sorted(
+        rest, key=lambda row: (row["mix"] <= 0, not row["eligible"], row["tier"] != "watch")
+    )[:most]
+
+
+def with_sheets(report: Report) -> list[Row]:
+    """The holdings, what is to be closed for passing its cut level, and the best of the rest."""
+    orders = (report.rows[name] for name in report.orders)
+    cut = [row for row in orders if row["past_cut"] and not row["weight"]][:FEWEST_SHEETS]
+    shown = [*report.holdings[:MOST_SHEETS], *cut]
+    return shown + best_of_the_rest(report, max(RUNNERS_UP, FEWEST_SHEETS - len(shown)), but=cut)
+
+
+def others(report: Report) -> list[Row]:
+    """The next in line, which have no sheet in the PDF."""
+    return best_of_the_rest(report, OTHERS, but=with_sheets(report))
+
+
+def excluded(selection: Selection) -> tuple[list[Row], int]:
+    """The first few, and how many there are."""
+    rows = selection.strategies.filter(pl.col("status") != "benchmark", tier="excluded")
+    return rows.head(EXCLUDED).to_dicts(), len(rows)
+
+
+class Column(NamedTuple):
+    title: str
+    look: str = "n"
+
+
+def columns(report: Report) -> list[Column]:
+    """Of the screen's table. A narrow screen hides the later ones."""
+    ratio = report.ratio_word
+    figures = ["Weight", f"{ratio} in record", f"{ratio} forecast", "Edge", "Score"]
+    return [
+        Column("Strategy", ""),
+        Column("Tier", ""),
+        *map(Column, [*figures, "DSR", "Stability"]),
+    ]
+
+
+def table(report: Report) -> Iterator[tuple[sheets.Card, Markup]]:
+    """Each listed strategy's sheet, and the cells of its row after its name."""
+    for card in sheets.cards(report, list(report.rows.values()), 70):
+        row = card.row
+        cells = [
+            row["tier"],
+            percent(row["weight"] or None, 1),
+            *(number(row[name]) for name in ("sharpe", "expected_sharpe")),
+            chance(row["edge_probability"]),
+            *(number(row[name]) for name in ("score", "dsr", "stability")),
+        ]
+        yield card, Markup("".join(f"<td>{escape(cell)}</td>" for cell in cells))
+
+
+def listed_in_words(report: Report) -> str:
+    listed, every = len(report.rows), len(report.selection.strategies)
+    part = f"These are the best {listed:,} of {every:,}; scores.csv has all. " * (every > listed)
+    return f"{part}Choose a name to open its sheet."
+
+
+def tiers_in_words(selection: Selection) -> str:
+    own = selection.strategies.filter(pl.col("status") != "benchmark")
+    tiers = dict(own["tier"].value_counts().rows())
+    parts = [f"{tiers[tier]:,} {tier}" for tier in TIERS if tier in tiers]
+    told = listing(parts, len(TIERS)).replace(" watch", " on watch")
+    return f"{count(len(own), 'strategy', 'strategies')}: {told}."
+
+
+def tests_in_words(selection: Selection) -> str:
+    table = scored(selection)
+    lucky, left = (
+        (table["sharpe"] > table["luck_sharpe"]).sum(),
+        (table["haircut_sharpe"] > 0).sum(),
+    )
+    return (
+        f"Of {count(len(table), 'scored strategy', 'scored strategies')}, {lucky or 'none'} beat "
+        f"the best that luck would give in {count(selection.trials, 'trial')}, and "
+        f"{left or 'none'} kept anything after the haircut."
+    )
+
+
+def dominance_in_words(selection: Selection) -> str:
+    assert selection.cross_validation
+    test = selection.cross_validation.dominance
+    if test.first_order:
+        return "The winner beats a random pick at every level (first-order dominance)."
+    if test.second_order:
+        return "The winner beats a random pick for the risk-averse (second-order dominance)."
+    return "The winner does not strictly dominate a random pick."
