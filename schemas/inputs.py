@@ -17,7 +17,11 @@ class Observations(pa.DataFrameModel):
     # Only where a column names each row's strategy.
     name: pl.String | None = pa.Field(alias="strategy")
     # Only where a row is a period: how many rows its strategy has for that date or time.
-    copies: pl.Int64 | None = pa.Field(le=1)
+    copies: pl.Int64 | None = pa.Field(nullable=True)
+
+    @pa.check("copies", name="once")
+    def once(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select(pl.col("copies") <= 1)
 
 
 class Values(pa.DataFrameModel):

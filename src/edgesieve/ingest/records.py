@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -184,8 +185,11 @@ def _originals_first(path: Path) -> tuple[bool, str]:
 
 def _in_threads(read: Callable[[Path], _File], paths: list[Path]) -> Iterator[_File]:
     """In order. Polars does most of the work, and lets other threads run meanwhile."""
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS)) as pool:
-        files = pool.map(read, paths) if len(paths) > 1 else map(read, paths)
+    is_many, threads = len(paths) > 1, min(pl.thread_pool_size(), _MOST_THREADS)
+    # The streaming engine takes longer to start than a small file's queries take to run.
+    engine = pl.Config(engine_affinity="in-memory") if is_many else nullcontext()
+    with engine, ThreadPoolExecutor(threads) as pool:
+        files = pool.map(read, paths) if is_many else map(read, paths)
         try:
             for number, path in enumerate(paths, 1):
                 logger.info("Reading %s (%d of %d)", masked(path.name), number, len(paths))

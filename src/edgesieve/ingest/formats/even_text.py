@@ -47,12 +47,11 @@ def from_even_text(grid: Grid, headers: Sequence[str], start: int, when: int) ->
             continue
         if _may_lack_a_cell(grid, frame) or _has_joined_lines(grid, start + len(frame)):
             return None
-        frame = frame.with_columns(pl.col(pl.String).str.strip_chars())
-        firsts = frame.select(pl.col(pl.String).min()).row(0)
-        if any(first is not None and first < "#" for first in firsts):
+        text = pl.col(pl.String)
+        if frame.select(pl.any_horizontal(text.min() < "#", text.str.ends_with(" ").any())).item():
             if f'{grid.separator} "'.encode() in grid.text:
                 return None  # Polars sees no quotation after a space
-            frame = frame.with_columns(pl.col(pl.String).replace("", None))
+            frame = frame.with_columns(text.str.strip_chars().replace("", None))
         rows = np.arange(start + 1, start + 1 + len(frame))
         return Table(grid.origin, list(map(tidy, headers)), frame, rows, grid.separator)
     return None
