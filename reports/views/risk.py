@@ -166,7 +166,9 @@ def books(report: Report) -> Comparison | None:
         ("Worst months", "had these sizes been held; the choosing flatters them", worst),
     ]
     rows = [(name, note, [show(book) for book in shown.values()]) for name, note, show in figures]
-    note = "* Partly a backtest, without its profit." * any(m.backtest for b in shown.values() for m in b.worst_months)
+    note = "* Partly a backtest, without its profit." * any(
+        m.backtest for b in shown.values() for m in b.worst_months
+    )
     return Comparison(list(shown), [row for row in rows if any(row[2])], note) if shown else None
 
 

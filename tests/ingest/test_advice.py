@@ -33,6 +33,10 @@ TABLES = {
     "figures": (csv(pnl=PROFITS, cum_pnl=RUNNING, max_dd=abs(PROFITS), odd=EQUITY), PROFIT),
     "statistics": (csv(pnl=PROFITS, n_trades=np.arange(60) % 4), PROFIT),
     "percent beside a balance": (csv(balance=EQUITY, **{"Return %": 100 * RETURNS}), GROWTH),
+    "an account": (csv(total_equity=EQUITY, cash=EQUITY / 3, market_value=EQUITY / 2), GROWTH),
+    "a backtest": (csv(equity=EQUITY, drawdown=1 - EQUITY / 2e4, positions=[2] * 60), GROWTH),
+    "a portfolio": (csv(portfolio_return=RETURNS, portfolio_value=EQUITY), GROWTH),
+    "a statement": (csv(starting_balance=np.roll(EQUITY, 1), ending_balance=EQUITY), GROWTH),
     "trades": (csv(date=np.repeat(weekdays(30), 2), pnl=PROFITS), PROFIT),
     "trades and a balance": (csv(ticket=range(60), profit=PROFITS, balance=RUNNING), PROFIT),
 }

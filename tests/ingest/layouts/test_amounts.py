@@ -154,3 +154,33 @@ def test_rows_marked_as_backtest_need_a_start(save, marks):
 
 def test_a_cent_sign_is_not_a_dollar_sign(save):
     assert "in cents" in refusal(save(csv(pnl=["120¢", "-40¢"])), unit="pnl")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        csv(es_ticks=AMOUNTS, nq_ticks=AMOUNTS),
+        "Profit in points\n" + csv(a=AMOUNTS),
+        csv(pips_gained=AMOUNTS),
+    ],
+)
+def test_points_by_every_header_or_the_title(save, text):
+    assert "Set `point_value`" in refusal(save(text), unit="pnl")
+    assert set(totals(save(text), unit="pnl", point_value=2).values()) == {200}
+
+
+def test_a_profit_that_is_only_the_move_in_price(save):
+    trades = {"entry_price": [100, 100], "exit_price": [102, 99], "point_value": [50, 50]}
+    assert "move in price" in refusal(save(csv(**trades, pnl=[2, -1])), unit="pnl")
+    assert totals(save(csv(**trades, pnl=[100, -50])), unit="pnl") == {"data": 50}
+
+
+def test_a_column_that_calls_the_returns_logarithmic(save):
+    path = save(csv(value=LOGS, return_type=["log"] * 3))
+    assert "Set `unit` to log_return" in refusal(path)
+    assert totals(path, unit="log_return") == {"data": GROWTH}
+
+
+def test_daily_profit_on_several_contracts(save):
+    universe = load(save(csv(pnl=AMOUNTS, contracts=[2, 0, 5])), unit="pnl")
+    assert "a quantity of 2 to 5" in found(universe, "quantity")[0]

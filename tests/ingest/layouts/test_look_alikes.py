@@ -95,3 +95,16 @@ def test_a_workbooks_error_is_not_a_blank(save):
 
     assert "row 3, data, 2024-01-03: '#DIV/0!'" in refusal(book("#DIV/0!"), unit="pnl")
     assert profits(book("#N/A")) == [100, 25]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["Equity", "Size", "Value"], ["Cash", "Cash Flow", "Quality"], ["BP", "COST", "NAV"]],
+)
+def test_strategies_with_the_names_of_figures(save, names):
+    assert load(save(returns(names=names))).names == tuple(names)
+
+
+def test_a_first_row_without_its_date_is_no_header(save):
+    text = "X1,a,b\n,0.01,0.02\n202402,0.01,0.02\n202403,0.02,0.01\n"
+    assert "row 2, a: the date is blank" in refusal(save(text))

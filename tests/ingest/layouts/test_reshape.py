@@ -40,3 +40,9 @@ def test_funds_that_are_named_like_figures_stay_apart(save):
     names = ["Global Equity", "Global Value", "EM Equity", "Absolute Return"]
     text = f"date,{','.join(names)}\n2024-01-02,0.01,0.02,0.03,0.04\n"
     assert totals(save(text)).keys() == set(names)
+
+
+def test_one_ticker_below_its_fields(save):
+    text = "Price,Close,High,Volume\nTicker,A,A,A\nDate,,,\n"
+    text += "2024-01-02,100,103,5\n2024-01-03,101,102,9\n"
+    assert totals(save(text), unit="equity") == pytest.approx({"A": 0.01})

@@ -104,3 +104,17 @@ def test_dividends_beside_a_price(save):
     assert "`distributions`" in refusal(save(csv(nav=[100, 98], dividend=[0, 3])), unit="equity")
     paid = save(csv(nav=[100, 98], distributions=[0, 3]))
     assert totals(paid, unit="equity") == {"data": pytest.approx(0.01)}
+
+
+@pytest.mark.parametrize("beside", [{"top_up": FLOWS}, {"invested": 10_000 + np.cumsum(FLOWS)}])
+def test_transfers_under_an_unknown_header_stop(save, beside):
+    path = save(csv(strategy=["a"] * 40, equity=EQUITY, **beside))
+    assert "head it `deposit`" in refusal(path, unit="equity")
+
+
+def test_a_column_that_seldom_moves_is_no_transfer_for_that(save):
+    steps = np.arange(40) // 9
+    text = csv(
+        strategy=["a"] * 40, equity=np.cumprod(1 + RETURNS) * 1e4, held=steps, cash=steps * 3000
+    )
+    assert totals(save(text), unit="equity") == {"a": GROWTH}

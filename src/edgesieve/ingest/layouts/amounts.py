@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from edgesieve.errors import InputError
+from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import quote
+from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.layouts.cells import Cells
 from edgesieve.ingest.layouts.columns import MOST_LONG_COLUMNS
 from edgesieve.ingest.parsing import words
@@ -15,16 +17,24 @@ from edgesieve.ingest.parsing.figures import Denomination, denomination, figure,
 from edgesieve.ingest.parsing.numbers import Numbers
 from edgesieve.text import listing
 
+_LOG_RETURNS = re.compile(
+    r"(?i)(?<![a-z])(?<!trade.)(log|logarithmic|continuously.compounded)[ _-]?ret"
+)
+_OF_RETURNS = re.compile(r"(?i)\breturns\b|percent|%|-99\.99")
+
 
 def denominated(cells: Cells) -> Numbers:
     """The numbers, with cents, points and basis points converted, and with their currencies."""
     found, table = cells.numbers(), cells.table
     stated: set[str] = set()
+    common = _common_unit(cells)
     for place, column in enumerate(cells.columns):
         header = table.headers[column]
         unit = glance(header).denomination
         if not unit.name and column in table.units:
             unit = denomination(table.units[column]) or unit
+        if not unit.name and common and figure(header).kind != "cost":
+            header, unit = common, denomination(common) or unit
         if unit.currency:
             stated.add(unit.currency)
         if unit.name == "points" or unit.factor != 1:
@@ -36,6 +46,20 @@ def denominated(cells: Cells) -> Numbers:
             "the signs and end the header with (cents)."
         )
     return replace(found, currencies=frozenset(stated) or found.currencies)
+
+
+def _common_unit(cells: Cells) -> str | None:
+    """A word such as `ticks` in the title, or in every header: in one it may be part of a name."""
+    table, units = cells.table, "ticks|pips|points|pts|cents"
+    if cells.settings.unit not in ("pnl", "cumulative_pnl"):
+        return None
+    if titled := re.search(rf"(?i)\bin ({units})\b", table.title):
+        return titled[1]
+    word = re.compile(
+        rf"(?i)(?<![a-z])({units if len(cells.columns) > 1 else 'ticks|pips'})(?![a-z])"
+    )
+    found = {(match := word.search(table.headers[i])) and match[1].lower() for i in cells.columns}
+    return found.pop() if len(found) == 1 else None
 
 
 def _in_percent(found: Numbers, place: int) -> Numbers:
@@ -70,7 +94,10 @@ def results(cells: Cells, *, is_trades: bool) -> Numbers:
     """The one column of results, in the light of the columns that bear on it."""
     found = denominated(cells)
     _refuse_unsigned_losses(cells, found)
-    if not is_trades:
+    _refuse_unstated_logs(cells)
+    if is_trades:
+        _refuse_price_moves(cells, found)
+    else:
         _refuse_open_profit(cells)
     return _net_of_costs(cells, _by_label(cells, found))
 
@@ -151,6 +178,44 @@ def _refuse_unsigned_losses(cells: Cells, found: Numbers) -> None:
             )
 
 
+def _refuse_price_moves(cells: Cells, found: Numbers) -> None:
+    """Beside a column of point values, a profit that equals the move in price is not yet money."""
+    table = cells.table
+    wanted = (words.POINT_VALUES, ["entry_price"], ["exit_price"], words.QUANTITIES)
+    columns = [column for names in wanted if (column := table.find(names)) is not None]
+    if any(table.find(names) is None for names in wanted[:3]):
+        return
+    worth, entry, leave, *sizes = np.abs(replace(cells, columns=columns).numbers().values.T)
+    profit = np.abs(found.values[:, 0])
+    if (
+        profit.any()
+        and (worth != 1).any()
+        and any(np.allclose(profit, abs(leave - entry) * size) for size in (1, *sizes))
+    ):
+        raise InputError(
+            f"{table.origin}: {quote(table.headers[cells.columns[0]])} is the move in price, not "
+            f"money. Multiply it by {quote(table.headers[columns[0]])} and the quantity."
+        )
+
+
+def _refuse_unstated_logs(cells: Cells) -> None:
+    table = cells.table
+    column = table.find(["return_type", "return_kind", "compounding", "convention", "unit", "type"])
+    if column is None or cells.settings.unit == "log_return":
+        return
+    logs = (
+        table.text(column)
+        .drop_nulls()
+        .unique()
+        .str.contains(r"(?i)^(log|ln|continuous)(\b|_|arithmic)")
+    )
+    if logs.any() and not figure(table.headers[cells.columns[0]]).is_log:
+        remedy = "Set `unit` to log_return" if logs.all() else "Keep the rows of one kind"
+        raise InputError(
+            f"{table.origin}: {quote(table.headers[column])} speaks of log returns. {remedy}."
+        )
+
+
 def _refuse_open_profit(cells: Cells) -> None:
     """Realised profit alone hides whatever is lost on positions that stay open."""
     table, header = cells.table, cells.table.headers[cells.columns[0]]
@@ -176,3 +241,26 @@ def labels_backtest(cells: Cells) -> str | None:
             ):
                 return table.headers[column]
     return None
+
+
+def heed_headers(block: Block, table: Table, headers: list[str]) -> None:
+    """Pass on what the headers, or failing them the title, say of the unit."""
+    found = {header: glance(header) for header in set(headers)}
+    kinds = {f.kind if not f.subject or f.kind != "equity" else "" for f in found.values()}
+    block.says = kinds.pop() if len(kinds) == 1 else ""
+    block.says_percent = all(
+        f.denomination.name == "percent" and (f.kind or h.endswith("(%)")) for h, f in found.items()
+    )
+    if any(f.is_log for f in found.values()):
+        block.logs = np.array([found[header].is_log for header in headers[: len(block.names)]])
+    elif (
+        block.says in ("", "value", "return")
+        and not block.settings.unit
+        and _LOG_RETURNS.search(f"{table.title} {table.stem}")
+    ):
+        raise InputError(
+            f"{table.origin}: its name or its title speaks of log returns, and its headers do not. "
+            "Set `unit` to log_return."
+        )
+    if block.says in ("", "value") and _OF_RETURNS.search(table.title):
+        block.says = "return"

@@ -1,6 +1,7 @@
 """Which columns hold the dates, the names and the values."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -119,7 +120,9 @@ def value_column(
     }
     if not any(table.headers) and len(figures) == 1:
         return next(iter(figures))
-    figures = {i: found for i, found in figures.items() if not _holds_words(table[i])}
+    figures = _in_context(
+        table, given, {i: f for i, f in figures.items() if not _holds_words(table[i])}
+    )
     unknown = [
         column
         for column, found in figures.items()
@@ -135,7 +138,7 @@ def value_column(
     if not results and len(unknown) == 1 and (needed or (flows and given.is_level)):
         return unknown[0]
     if not needed and (unknown or not best or _lacks_a_measure(figures)):
-        _refuse_one_records_figures(table, figures, unknown, best)
+        _refuse_one_records_figures(table, figures, best)
         return None
     if len(best) == 1:
         return best[0]
@@ -144,6 +147,29 @@ def value_column(
         f"{table.origin}: which of {choice or table.describe_columns()} holds the returns or P&L? "
         "Add that column, or name it with `value_column`."
     )
+
+
+def _in_context(table: Table, given: Format, figures: dict[int, Figure]) -> dict[int, Figure]:
+    """Some headers are a figure or a strategy's name, depending on the rest of the table."""
+    has_result = any(found.is_a(*RESULTS) for found in figures.values())
+    kept = {}
+    for column, found in figures.items():
+        if has_result and found.subject in ("strategy", "portfolio"):
+            found = replace(found, subject="")
+        elif (
+            found.is_a("equity")
+            and given.unit in (None, "return", "percent")
+            and len(figures) > 1
+            and _has_losses(table[column])
+        ):
+            found = Figure(subject=table.headers[column])  # an asset class
+        if not (has_result and found.kind == "equity" and found.subject in words.OPENING):
+            kept[column] = found
+    return kept
+
+
+def _has_losses(cells: pl.Series) -> bool:
+    return bool(as_text(cells.drop_nulls().head(500)).str.starts_with("-").any())
 
 
 def _lacks_a_measure(figures: dict[int, Figure]) -> bool:
@@ -204,14 +230,24 @@ def _returns_add_up(table: Table, figures: dict[int, Figure]) -> bool:
     return any(np.allclose(np.cumsum(each[::way]), total[::way]) for way in (1, -1))
 
 
-def _refuse_one_records_figures(
-    table: Table, figures: dict[int, Figure], unknown: list[int], best: list[int]
-) -> None:
+def _refuse_one_records_figures(table: Table, figures: dict[int, Figure], best: list[int]) -> None:
     """Read as wide, a record's running total and its drawdown would pass for strategies."""
-    # `Equity` and `Total Return` may be funds, and `Total PnL` the sum of the others.
-    measures = [i for i, f in figures.items() if f.is_a(*RESULTS) and "total" not in f.qualifiers]
-    is_plain = any(figures[i].kind != "equity" for i in measures)
-    statistics = [i for i in figures if i not in measures and words.STATISTIC.search(table.keys[i])]
+    # `Total Return` may be a fund, and `Total PnL` the sum of the others.
+    measures = [
+        column
+        for column, found in figures.items()
+        if found.is_a(*RESULTS) and (found.kind == "equity" or "total" not in found.qualifiers)
+    ]
+    has_level = any(figures[column].kind == "equity" for column in measures)
+    statistics = [
+        column
+        for column in figures
+        if column not in measures
+        and (
+            words.STATISTIC.search(table.keys[column])
+            or (has_level and "cash" in table.keys[column].split("_"))
+        )
+    ]
     moves = [i for i, f in figures.items() if f.noun.startswith(("deposit", "withdraw"))]
     if moves and not measures:
         raise InputError(
@@ -220,7 +256,7 @@ def _refuse_one_records_figures(
             "`strategy`, `equity` and `deposit`."
         )
     qualified = any(figures[i].qualifiers or figures[i].denomination.name for i in measures)
-    if len(figures) > 1 and (len(measures) > 1 or qualified or moves or (is_plain and statistics)):
+    if measures and len(figures) > 1 and (len(measures) > 1 or qualified or moves or statistics):
         names = listing([quote(table.headers[column]) for column in measures + statistics])
         remedy = f"Set `value_column` to {quote(table.headers[(best or measures)[0]])}"
         if len(measures) == 1 and not (statistics or moves):

@@ -83,7 +83,7 @@ def _tables(grid: Grid, given: Format) -> Iterator[Table]:
     # A row of units may say which columns are percentages.
     signs = {i for row in filter(is_units, skipped) for i, cell in enumerate(row) if "%" in cell}
     above = grid.head[: start.body if start.header is None else start.header]
-    labels = [row for row in (*above[-3:], headers, *skipped) if any(row[1:])]
+    labels = [row for row in (*above[-6:], headers, *skipped) if any(row[1:])]
     heading = {
         "title": " ".join(cell for row in above for cell in row[:_LOOK] if cell),
         "labels": labels if len(labels) > 1 else [],
@@ -228,10 +228,23 @@ def _find_by_dates(rows: Rows) -> _Start | None:
             if re.search(r"^\d|\d\d", "".join(cells[column : column + 1])):
                 if len(cells) == len(row) and _numbers_in(cells):
                     index = above  # data with a bad date
+            elif _is_undated_data(rows, above, column):
+                index = above
             elif _could_be_header(cells):
                 return _Start(above, index, column)
         return _Start(None, index, column)
     return None
+
+
+def _is_undated_data(rows: Rows, index: int, column: int) -> bool:
+    """Numbers could be the strategies' names, but not right below a row of words."""
+    others = [row[:column] + row[column + 1 :] for row in rows[max(index - 1, 0) : index + 1]]
+    if len(others) < 2 or len(others[0]) != len(others[1]) or not all(others[0]):
+        return False
+    is_decimal = [
+        any(re.fullmatch(r"-?\d*[.,]\d+%?", cell) for cell in row[:_LOOK]) for row in others
+    ]
+    return is_decimal == [False, True] and not _numbers_in(others[0])
 
 
 def _could_be_header(row: list[str]) -> bool:

@@ -81,7 +81,7 @@ def _from_two_rows(table: Table) -> dict[int, tuple[str, str]] | None:
         return None
     rows = [(row + [""] * width)[:width] for row in table.labels]
     rows.sort(
-        key=lambda row: not any(figure(cell).is_a(*RESULTS, "value") for cell in row[1:] if cell)
+        key=lambda row: -sum(figure(cell).is_a(*RESULTS, "value") for cell in row[1:] if cell)
     )
     fields = _carried(rows[0]) if rows[0] != table.headers else rows[0]
     if not any(figure(cell).is_a(*RESULTS, "value") for cell in fields[1:]):
@@ -92,7 +92,8 @@ def _from_two_rows(table: Table) -> dict[int, tuple[str, str]] | None:
             pairs.pop(0, None)
         elif words.key(names[0]) in words.DATES:
             continue
-        if len(set(pairs.values())) == len(pairs) > len({field for _, field in pairs.values()}):
+        is_lone = len({name for name, _ in pairs.values()}) < 2 and fields == table.headers
+        if len(set(pairs.values())) == len(pairs) > 1 and not is_lone:
             return pairs
     return None
 

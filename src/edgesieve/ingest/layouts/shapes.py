@@ -1,7 +1,6 @@
 """What each column of a table is: wide, long, a list of trades, or months by years."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +9,9 @@ import polars as pl
 from edgesieve.arrays import Bools, Dates
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
-from edgesieve.ingest.faults import Faults, check_size, quote
+from edgesieve.ingest.faults import quote
 from edgesieve.ingest.formats.table import Table
-from edgesieve.ingest.layouts.amounts import denominated, labels_backtest, results
+from edgesieve.ingest.layouts.amounts import heed_headers, labels_backtest, results
 from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
 from edgesieve.ingest.layouts.columns import (
     MOST_LONG_COLUMNS,
@@ -24,26 +23,19 @@ from edgesieve.ingest.layouts.columns import (
 )
 from edgesieve.ingest.layouts.headers import month_columns
 from edgesieve.ingest.layouts.reshape import groups_as_rows, months_as_rows
-from edgesieve.ingest.layouts.trade_lists import trade_list
+from edgesieve.ingest.layouts.trade_lists import note_quantities, trade_list
 from edgesieve.ingest.layouts.transfers import note_transfers, take_out_transfers, transfer_rows
+from edgesieve.ingest.layouts.wide import wide_table
 from edgesieve.ingest.parsing import words
 from edgesieve.ingest.parsing.clock import instants, split_clock
 from edgesieve.ingest.parsing.dates import parse_dates
-from edgesieve.ingest.parsing.figures import RESULTS, figure, glance
-from edgesieve.ingest.parsing.numbers import BLANKS, CODES, Numbers, as_text, parse_numbers
+from edgesieve.ingest.parsing.figures import RESULTS, figure
+from edgesieve.ingest.parsing.numbers import Numbers, as_text, parse_numbers
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding
 
-_LIKE_A_NUMBER = rf"^\W*(?:{CODES}|[A-Z]{{1,2}}\$|kr|Fr)?\W*\d[^:]*$|^#|^[-+]?(?i:inf(inity)?)$"
-_PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+%?")
-_TOTAL_COLUMN = re.compile(r"(?i)(grand )?total\b.*|sum|portfolio")
-_LOG_RETURNS = re.compile(
-    r"(?i)(?<![a-z])(?<!trade.)(log|logarithmic|continuously.compounded)[ _-]?ret"
-)
-_OF_RETURNS = re.compile(r"(?i)\breturns\b|percent|%|-99\.99")
 _SAMPLE_ROWS = 20_000
-_ROW_COUNTERS = re.compile(r"|index|#|Unnamed: \d+|__index_level_\d+__|level_0")
 
 
 def read_table(table: Table, settings: Reading) -> Block:
@@ -107,7 +99,7 @@ def _read(table: Table, settings: Reading) -> Block:
     if cells.instants is not None and not _are_bars(cells, who):
         cells = replace(cells, instants=None)
     _refuse_overflow(cells.table, when)
-    block = _wide(cells, clock) if what is None else _one_column(cells, who, is_trades)
+    block = wide_table(cells, clock) if what is None else _one_column(cells, who, is_trades)
     if header := labels_backtest(cells):
         block.is_export = True
         message = f"{quote(header)} marks some rows as backtest, which is no evidence."
@@ -137,6 +129,11 @@ def _one_column(cells: Cells, who: int | None, is_trades: bool) -> Block:
     else:
         block = build(cells, results(cells, is_trades=False))
         take_out_transfers(block, cells, build)
+        size = table.find(["contracts", "lots", "qty", "quantity"])
+        if size is not None and cells.settings.unit == "pnl":
+            held = replace(cells, columns=[size]).numbers().values[:, 0]
+            each = pl.repeat(lone, len(table), eager=True) if who is None else names
+            note_quantities(block, each.filter(held != 0), held[held != 0])
     if (
         who is not None
         and len({f.kind for f in map(figure, block.names[:20]) if f.is_a(*RESULTS)}) > 1
@@ -145,7 +142,7 @@ def _one_column(cells: Cells, who: int | None, is_trades: bool) -> Block:
             f"{table.origin}: {quote(table.headers[who])} names figures of one strategy, such as "
             f"{listing([quote(name) for name in block.names])}. Keep the rows of its return or P&L."
         )
-    _heed_headers(block, table, [header] * len(block.names) or [header])
+    heed_headers(block, table, [header] * len(block.names) or [header])
     return block
 
 
@@ -165,29 +162,6 @@ def _are_bars(cells: Cells, who: int | None) -> bool:
     days = np.unique(rows["day"].to_numpy())
     is_regular = 2 * (gaps == gaps.mode().min()).sum() > len(gaps) > 2
     return bool(is_regular or len(days) > 0.94 * np.busday_count(days[0], days[-1] + 1) > 3)
-
-
-def _heed_headers(block: Block, table: Table, headers: list[str]) -> None:
-    """Pass on what the headers, or failing them the title, say of the unit."""
-    found = {header: glance(header) for header in set(headers)}
-    kinds = {f.kind if not f.subject or f.kind != "equity" else "" for f in found.values()}
-    block.says = kinds.pop() if len(kinds) == 1 else ""
-    block.says_percent = all(
-        f.denomination.name == "percent" and (f.kind or h.endswith("(%)")) for h, f in found.items()
-    )
-    if any(f.is_log for f in found.values()):
-        block.logs = np.array([found[header].is_log for header in headers[: len(block.names)]])
-    elif (
-        block.says in ("", "value", "return")
-        and not block.settings.unit
-        and _LOG_RETURNS.search(f"{table.title} {table.stem}")
-    ):
-        raise InputError(
-            f"{table.origin}: its name or its title speaks of log returns, and its headers do not. "
-            "Set `unit` to log_return."
-        )
-    if block.says in ("", "value") and _OF_RETURNS.search(table.title):
-        block.says = "return"
 
 
 def _lists_trades(table: Table, when: int) -> bool:
@@ -245,82 +219,3 @@ def _refuse_overflow(table: Table, when: int) -> None:
                 f"{table.origin}, row {table.rows[filled[0]]}: column {column + 1} has no header. "
                 "Give it one or, if numbers hold commas, put them in quotation marks."
             )
-
-
-def _wide(cells: Cells, clock: int | None) -> Block:
-    table, faults = cells.table, Faults()
-    _refuse_other_dates(cells)
-    columns = [
-        column
-        for column in range(len(table.headers))
-        if column not in (cells.date_column, clock) and _is_strategy(table, column, faults)
-    ]
-    check_size(table.origin, len(table), len(columns), len(table) * len(columns))
-    if not columns:
-        faults.append(f"{table.origin}: no column holds numbers. Add the strategies' values.")
-        faults.stop()
-    columns.sort(key=table.headers.__getitem__)
-    names = [table.headers[column] for column in columns]
-    faults += [
-        f"{table.origin}: duplicate name: {times} columns are headed {quote(name)}. "
-        "Rename or remove all but one."
-        for name, times in Counter(names).items()
-        if times > 1
-    ]
-    with faults.gather():
-        cells = replace(cells, columns=columns)
-        block = wide_block(cells, denominated(cells), names, "wide")
-    faults.stop()
-    _heed_headers(block, table, names)
-    return _without_total(block, table)
-
-
-def _refuse_other_dates(cells: Cells) -> None:
-    """Records that were pasted side by side each have their own dates."""
-    table, first = cells.table, cells.date_column
-    again = re.compile(rf"{re.escape(table.headers[first])}([ ._]?\d+|_duplicated_\d+)?")
-    for column, header in enumerate(table.headers[first + 1 : -1], first + 1):
-        if header and again.fullmatch(header) and holds_dates(table[column]):
-            own = parse_dates(table[column], table.origin, cells.settings)
-            if (odd := ~np.isnat(own) & (own != cells.dates)).any():
-                raise InputError(
-                    f"{table.origin}, row {table.rows[odd.argmax()]}: the dates in columns "
-                    f"{first + 1} and {column + 1} differ. Line the records up on one column of "
-                    "dates, or save each in a file of its own."
-                )
-
-
-def _is_strategy(table: Table, column: int, faults: Faults) -> bool:
-    header = table.headers[column]
-    if _ROW_COUNTERS.fullmatch(header):
-        numbers = table[column].cast(pl.Float64, strict=False).drop_nulls()
-        if (numbers % 1 == 0).all() and numbers.is_unique().all():
-            return False
-        if not header:
-            faults.append(f"{table.origin}: column {column + 1} has no header. Name its strategy.")
-            return False
-    if table.numeric[column]:
-        return True
-    if len(table) and _PLAIN_NUMBER.fullmatch(str(table[column][-1])):
-        return True
-    filled = as_text(table[column]).drop_nulls()
-    filled = filled.filter(~filled.str.to_lowercase().is_in(BLANKS))
-    if filled.is_empty() or (filled.str.contains(_LIKE_A_NUMBER).any() and not holds_dates(filled)):
-        return True
-    table.notes.append(
-        ("column", f"The column {quote(header)} holds no numbers, and was left out.")
-    )
-    return False
-
-
-def _without_total(block: Block, table: Table) -> Block:
-    for column, name in enumerate(block.names):
-        if len(block.names) > 2 and _TOTAL_COLUMN.fullmatch(name):
-            total = np.nan_to_num(block.values[:, column])
-            error = np.abs(np.nansum(block.values, 1) - 2 * total)
-            if error.sum() < 0.02 * np.abs(total).sum():
-                table.notes.append(
-                    ("column", f"The column {quote(name)} sums the others, and was left out.")
-                )
-                return block.take(np.delete(np.arange(len(block.names)), column))
-    return block

@@ -17,13 +17,14 @@ from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.layouts.amounts import denominated
 from edgesieve.ingest.layouts.cells import Cells
 from edgesieve.ingest.parsing import words
-from edgesieve.ingest.parsing.figures import FLOWS, Figure, figure
+from edgesieve.ingest.parsing.figures import FLOWS, RESULTS, Figure, figure
 from edgesieve.ingest.parsing.numbers import Numbers
 from edgesieve.text import count, printable
 
 Build = Callable[[Cells, Numbers], Block]  # lays a column out as the results were
 _MOVES_CASH = r"^\W*(?:cash |initial )?(?:deposit|withdraw)|(?:deposit|withdrawal)s?$"
 _NO_TRADE = rf"(?i){_MOVES_CASH}|^(?:balance|credit|(?:\w+ )?transfer(?: in| out)?)$"
+_MOST_COLUMNS, _SAMPLE_ROWS = 40, 20_000
 _FAR = 6  # times the usual move
 
 
@@ -61,13 +62,15 @@ def take_out_transfers(block: Block, cells: Cells, build: Build) -> None:
 
     if own.kind == "cumulative_pnl" or (own.kind == "equity" and not settings.is_level):
         return
-    columns = {i: (f, matrix(i)) for i, f in figures.items() if f.is_a(*FLOWS)}
+    columns = {i: (f, matrix(i)) for i, f in figures.items() if _is_transfer(f)}
     if settings.is_level:
         _refuse_dividends(table, own)
         if not columns and (marked := transfer_rows(table)).any():
             amount = _amount_column(table, marked)
             columns = {amount: (Figure("transfer"), matrix(amount, marked))}
     if not columns:
+        if settings.is_level:
+            _refuse_unnamed_transfers(block, cells, build)
         return
     # A net column beside the deposits and withdrawals repeats them.
     if {"deposit", "withdrawal"} <= {f.kind for f, _ in columns.values()}:
@@ -101,6 +104,38 @@ def take_out_transfers(block: Block, cells: Cells, build: Build) -> None:
                 f"{quote(header)} as profit. {remedy}"
             )
     block.update(block.dates, block.values)
+
+
+def _is_transfer(found: Figure) -> bool:
+    return found.is_a(*FLOWS) or found.noun.startswith(("deposit", "withdraw", "contribution"))
+
+
+def _refuse_unnamed_transfers(block: Block, cells: Cells, build: Build) -> None:
+    """Whatever its header, a column that seldom moves, and then as the level jumps, is suspect."""
+    table = cells.table
+    for column, header in enumerate(table.headers[:_MOST_COLUMNS]):
+        if column in (cells.date_column, *cells.columns) or figure(header).kind in RESULTS:
+            continue
+        some = table[column].head(_SAMPLE_ROWS)
+        if not 1 < some.n_unique() <= len(some) / 3:
+            continue
+        beside = replace(cells, columns=[column])
+        try:
+            amounts = build(beside, beside.numbers()).values
+        except InputError:
+            continue  # it holds words
+        for place, record in enumerate(block.values.T):
+            rows = np.flatnonzero(~np.isnan(record))
+            moves = np.diff(record[rows], prepend=record[rows[:1]])
+            flows = _net(Figure(), amounts[:, place], rows, moves)
+            far = _FAR * _usual(moves, flows)
+            explained = np.abs(np.abs(moves) - np.abs(flows))[flows != 0] < far
+            if far and (np.abs(flows) > far).any() and explained.all():
+                raise InputError(
+                    f"{table.origin}: {quote(header)} matches the jumps in "
+                    f"{printable(block.names[place])}. If it is money paid in or out, head it "
+                    "`deposit`; otherwise remove it."
+                )
 
 
 def _signed(table: Table, found: Numbers) -> Floats:

@@ -51,7 +51,7 @@ class Figure:
 # Within a kind, in order of preference.
 _NOUNS: dict[Kind, str] = {
     "return": "return returns ret rets ror rate_of_return twr rendite performance",
-    "pnl": "pnl profit profits pl gain_loss",
+    "pnl": "pnl profit profits pl profit_loss gain_loss",
     "equity": "equity nav vami portfolio_value account_value net_asset_value net_liquidation "
     "net_liq nlv balance close",
     "value": "value values result 0",
@@ -60,7 +60,8 @@ _NOUNS: dict[Kind, str] = {
     "withdrawal": "withdrawal withdrawals withdraw withdrawn redemption redemptions outflow "
     "outflows distribution distributions payout payouts cash_out auszahlung auszahlungen",
     "transfer": "flow flows cash_flow cash_flows cashflow cashflows capital_flow capital_flows "
-    "transfer transfers deposit_withdrawal deposits_withdrawals deposits_and_withdrawals in_out",
+    "transfer transfers deposit_withdraw deposit_withdrawal "
+    "deposits_withdrawals deposits_and_withdrawals in_out",
     "cost": "commission commissions comm comm_fee fee fees cost costs slippage brokerage",
     "swap": "swap swaps",
 }
@@ -95,7 +96,7 @@ _SPELLED_OUT = {
 _SIGN = re.compile("|".join(map(re.escape, _SPELLED_OUT)).replace("multiple", "(?i:multiple)"))
 _WORTH_A_LOOK = re.compile(
     r"(?i)[%$€£¥¢)\]]|p ?[&/n]? ?l|profit|ret|ror|"
-    r"equity|balance|nav|close|value|perf|pip|tick|point|pts"
+    r"equity|balance|nav|close|value|perf|pip|tick|point|pts|bp|log|(?<![a-z])r(?![a-z])"
 )
 _A_NAME = Figure(subject="a name")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
@@ -103,7 +104,8 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
 
 def _tokens(text: str) -> list[str]:
     text = _SIGN.sub(lambda sign: _SPELLED_OUT.get(sign[0], ""), text)
-    return re.sub(r"\b(log|cum)(?=ret)", r"\1 ", key(text).replace("_", " ")).split()
+    text = re.sub(r"\b(log|ln) r\b", r"\1 ret", key(text).replace("_", " "))
+    return re.sub(r"\b(log|cum)(?=ret)", r"\1 ", text).split()
 
 
 def _joined(tokens: list[str]) -> Denomination:

@@ -50,6 +50,8 @@ STRATEGIES = _words("strategy strategy_name strategy_id strategie estrategia sys
 OTHER_NAMES = _words("algo model fund factor signal portfolio variable series id ticker symbol")
 CLOCKS = _words("time time_of_day hour uhrzeit zeit")
 QUANTITIES = _words("quantity qty contracts size lots shares volume")
+OPENING = _words("start starting begin beginning open opening initial previous prev prior")
+POINT_VALUES = _words("point_value big_point_value multiplier contract_multiplier")
 MARKETS = _words("symbol instrument pair market ticker")
 TYPES = _words("type action transaction_type transaction activity event kind category entry_type")
 REMARKS = _words("comment comments description note notes memo symbol item")
@@ -80,7 +82,7 @@ SIDE_COLUMNS = (
 # These may be in a strategy's name too, but not beside a column called `pnl`.
 STATISTIC = re.compile(
     r"(?:^|_)(?:dd|drawdown|wins?|losses|trades|sharpe|leverage|exposure|turnover|margin|capital|"
-    r"cash|positions?|count|fees?|commissions?|start(?:ing)?|peak|aum|ytd|mtd)(?:_|$)"
+    r"market_value|holdings|positions?|count|fees?|commissions?|start(?:ing)?|peak|aum|ytd|mtd)(?:_|$)"
 )
 TOTALS = re.compile(
     r"(?i)\W*(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|итого|"
