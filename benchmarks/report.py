@@ -1,16 +1,24 @@
-"""The report's cost against the size of the universe: `python -m benchmarks.report`."""
+"""The report's CPU time and size, for the demos and large universes: `python -m benchmarks.report`.
+
+To compare two versions, run this file with each one's Python.
+"""
 
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import edgesieve
-from edgesieve.demo.survivors import TRIALS, generate
+from edgesieve.demo import futures, survivors
 from edgesieve.reports import write_report
 
-DAYS, ROUNDS, TARGET = 1260, 3, 2.0
+DAYS, ROUNDS = 504, 3
+QUICK = {"samples": 100, "blocks": 8, "risk_free": 0, "audit": True}
 
 
 def universe(strategies: int) -> pl.DataFrame:
@@ -21,23 +29,26 @@ def universe(strategies: int) -> pl.DataFrame:
     return pl.DataFrame(values).with_columns(date=dates)
 
 
-def cost(data: pl.DataFrame, trials: int) -> float:
-    """The least CPU time, each on a fresh selection, since one caches part of its charts' data."""
-    times = []
+def measure(name: str, select: Callable[[], edgesieve.Selection], folder: Path) -> None:
+    """The least time, each on a fresh copy, since a selection caches part of the report's data."""
+    selection, times = select(), []
     for _ in range(ROUNDS):
-        selection = edgesieve.select(data, trials=trials)
-        with tempfile.TemporaryDirectory() as folder:
-            start = time.process_time()
-            write_report(selection, folder)
-            times.append(time.process_time() - start)
-    return min(times)
+        start = time.process_time()
+        write_report(replace(selection), folder)
+        times.append(time.process_time() - start)
+    sizes = (f"{path.suffix[1:]} {path.stat().st_size / 1e6:.1f} MB" for path in folder.iterdir())
+    print(f"{name}, {len(selection.holdings)} held: {min(times):.2f} s; {', '.join(sorted(sizes))}")
 
 
 def main() -> None:
-    print(f"demo: {cost(generate()[0], TRIALS):.2f} s of CPU")
-    small, large = (cost(universe(size), size) for size in (100, 10_000))
-    print(f"100 strategies: {small:.2f} s\n10,000 strategies: {large:.2f} s")
-    print(f"ratio: {large / small:.2f} (target: at most {TARGET:g})")
+    with tempfile.TemporaryDirectory() as scratch:
+        out, book = Path(scratch, "out"), futures.write(Path(scratch))
+        demo = partial(edgesieve.select, survivors.generate()[0], trials=survivors.TRIALS)
+        measure("demo", partial(demo, audit=True), out)
+        measure("futures demo", partial(edgesieve.select, config=book, audit=True), out)
+        for size in (100, 2_000, 100_000):
+            select = partial(edgesieve.select, universe(size), trials=size, **QUICK)
+            measure(f"{size:,} strategies", select, out)
 
 
 if __name__ == "__main__":

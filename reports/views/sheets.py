@@ -51,14 +51,16 @@ def _card(report: Report, row: Row, sheet: Sheet | None, doubts: list[str]) -> C
 
 
 def _standing(report: Report, row: Row) -> str:
-    parts = [row["tier"].capitalize()]
+    parts = [row["tier"]]
     if row["weight"]:
         parts += [
             f"{percent(row['weight'], 1)} of {'the risk budget' if report.in_money else 'capital'}"
         ]
     if row["units"]:
         parts += [f"{row['units']:g} contract{'s' * (row['units'] != 1)}"]
-    return ", ".join(parts)
+    if action := report.orders.get(row["strategy"], {}).get("action"):
+        return f"{action}: {', '.join(parts)}"
+    return ", ".join(parts).capitalize()
 
 
 def _result(report: Report, label: str, value: float | None) -> Figure:

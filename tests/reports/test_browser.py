@@ -28,7 +28,7 @@ for (const name of ["desktop", "phone", "scriptless"]) {
     sheet: sheet.innerText,
     filters: page.querySelector(".filters").checkVisibility(),
     cutOff: page.documentElement.scrollWidth > width
-      || page.querySelector(".positions").getBoundingClientRect().right > width,
+      || all(page, ".stacked td").some((cell) => cell.getBoundingClientRect().right > width),
     leastType: Math.min(...all(page, "p, td, th")
       .map((text) => parseFloat(page.defaultView.getComputedStyle(text).fontSize))),
     injected: all(page, "img, summary b").length,
