@@ -92,6 +92,15 @@ def test_the_callers_frame_is_not_changed():
     assert frame.columns == ["date", "a"]
 
 
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_the_callers_pandas_frame_is_not_changed(names):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame(returns(names=names).to_dict(as_series=False)).set_index("date")
+    before = frame.copy()
+    load(frame, unit="percent", incubation_start="2024-03-01")
+    assert frame.equals(before)
+
+
 def test_pandas_frames():
     pd = pytest.importorskip("pandas")
     wide = pd.DataFrame(RAGGED.drop("date").to_numpy(), RAGGED["date"].to_numpy(), list("abc"))

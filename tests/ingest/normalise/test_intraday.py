@@ -117,3 +117,13 @@ def test_trades_at_odd_times_are_not_bars(save):
 
 def test_bars_in_percent_do_not_pass_for_decimals():
     assert "`unit` to percent" in refusal(BARS.with_columns(VALUES * 25))
+
+
+def test_profit_at_fixed_hours_on_some_days_may_be_trades(save):
+    some = BARS.select("date", pnl=pl.col("a") * 1e4).filter(pl.col("date").dt.weekday() != 3)
+    assert "set `layout` to trades" in refusal(save(some), unit="pnl")
+
+
+def test_sessions_of_unequal_length():
+    bars = BARS.filter(pl.col("date").dt.hour() != 11)
+    assert len(load(bars).dates) == 30

@@ -139,3 +139,8 @@ def test_a_column_of_notes_is_left_out_but_a_garbled_strategy_stops(save):
 def test_a_column_of_totals_is_no_strategy(save):
     frame = returns().with_columns(Total=pl.sum_horizontal("a", "b", "c"))
     assert load(save(frame)).names == ("a", "b", "c")
+
+
+def test_a_dollar_sign_settles_a_mark_for_thousands(save):
+    path = save("date;a\n2024-01-02;$12,000\n2024-01-03;$1,500\n")
+    assert load(path, unit="pnl").values.ravel().tolist() == [12_000, 1500]

@@ -148,9 +148,14 @@ def from_frame(data: Any, origin: str) -> Table:
             if (level.name is not None or level.dtype.kind not in "iu")
             and level.name not in data.columns
         ]
-        named += list(data.items())
-        headers = [name_of(label) for label, _ in named]
-        frame = pl.DataFrame([_from_pandas(f"c{i}", cells) for i, (_, cells) in enumerate(named)])
+        headers = [*(name_of(label) for label, _ in named), *map(name_of, data.columns)]
+        is_matrix = set(map(str, set(data.dtypes))) == {"float64"}  # which converts in one piece
+        named += [] if is_matrix else data.items()
+        columns = [_from_pandas(f"c{i}", cells) for i, (_, cells) in enumerate(named)]
+        if is_matrix:
+            matrix = np.asfortranarray(data.to_numpy()).T
+            columns += [pl.Series(f"c{i}", cells) for i, cells in enumerate(matrix, len(named))]
+        frame = pl.DataFrame(columns)
     else:
         raise InputError(
             f"{origin} is a {type(data).__name__}. Give a path, or a Polars or pandas frame."

@@ -12,6 +12,7 @@ from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import quote
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.layouts.amounts import heed_headers, labels_backtest, results
+from edgesieve.ingest.layouts.bars import are_bars
 from edgesieve.ingest.layouts.cells import Cells, long_block, wide_block
 from edgesieve.ingest.layouts.columns import (
     MOST_LONG_COLUMNS,
@@ -34,8 +35,6 @@ from edgesieve.ingest.parsing.numbers import Numbers, as_text, parse_numbers
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 from edgesieve.universe import Finding
-
-_SAMPLE_ROWS = 20_000
 
 
 def read_table(table: Table, settings: Reading) -> Block:
@@ -96,7 +95,7 @@ def _read(table: Table, settings: Reading) -> Block:
     if settings.as_of:
         keep &= ~(dates > np.datetime64(settings.as_of))
     cells = replace(cells, columns=[] if what is None else [what]).where(keep)
-    if cells.instants is not None and not _are_bars(cells, who):
+    if cells.instants is not None and not are_bars(cells, who):
         cells = replace(cells, instants=None)
     _refuse_overflow(cells.table, when)
     block = wide_table(cells, clock) if what is None else _one_column(cells, who, is_trades)
@@ -144,24 +143,6 @@ def _one_column(cells: Cells, who: int | None, is_trades: bool) -> Block:
         )
     heed_headers(block, table, [header] * len(block.names) or [header])
     return block
-
-
-def _are_bars(cells: Cells, who: int | None) -> bool:
-    """Whether a day's rows are parts of it. They might also be copies, or a list of trades,
-    whose days without a row would be flat and not missing."""
-    head, table = slice(_SAMPLE_ROWS), cells.table
-    rows = pl.DataFrame({"day": cells.dates[head], "at": cells.times[head]})
-    rows = rows.with_columns(name=0 if who is None else table[who][head]).drop_nulls("day").unique()
-    per_day = len(rows) / max(rows.n_unique(["name", "day"]), 1)
-    kinds = [figure(table.headers[column]).kind for column in cells.columns]
-    if cells.settings.is_level or kinds in (["equity"], ["cumulative_pnl"]):
-        return per_day > 1 or len(table) > _SAMPLE_ROWS
-    if per_day < 1.5:
-        return False
-    gaps = rows.sort("at").select(pl.col("at").diff().over("name", "day")).to_series().drop_nulls()
-    days = np.unique(rows["day"].to_numpy())
-    is_regular = 2 * (gaps == gaps.mode().min()).sum() > len(gaps) > 2
-    return bool(is_regular or len(days) > 0.94 * np.busday_count(days[0], days[-1] + 1) > 3)
 
 
 def _lists_trades(table: Table, when: int) -> bool:

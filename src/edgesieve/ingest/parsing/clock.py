@@ -11,7 +11,7 @@ from edgesieve.ingest.parsing.numbers import as_text
 TIME = r"(?:T|,? +|_|;)((?:[AaPp][Mm] |[上下]午 ?|[가-힣]+ )?\d{1,2}:\d\d.*)$"
 _YEAR_FIRST = re.compile(r"\d{4}([-./])\d\d\1\d\d(?:([ T])\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d([ T;]?)[0-2]\d[0-5]\d([0-5]\d)?")
-_DAY = 86_400 * 10**6  # in microseconds
+DAY = 86_400 * 10**6  # in microseconds
 
 
 def split_clock(cells: pl.Series) -> tuple[pl.Series, pl.Series | None]:
@@ -60,7 +60,7 @@ def _from_count(cells: pl.Series) -> pl.Series:
     low, high = np.array([counts.min(), counts.max()], float)
     if counts.null_count() == cells.null_count():
         for least, most, micros, start in [
-            (1e4, 1e5, _DAY, 25_569),
+            (1e4, 1e5, DAY, 25_569),
             *((1e9 * 1e3**n, 1.9e9 * 1e3**n, 1e6 / 1e3**n, 0) for n in range(4)),
         ]:
             if least <= low <= high < most:
@@ -81,7 +81,7 @@ def instants(days: Dates, times: pl.Series) -> Ints:
     spellings = times.unique()
     micros = np.array([_microseconds(text) for text in spellings], np.int64)
     places = times.cast(pl.Enum(spellings)).to_physical().to_numpy()
-    found: Ints = days.view(np.int64) * 4 * _DAY + micros[places]
+    found: Ints = days.view(np.int64) * 4 * DAY + micros[places]
     return found
 
 

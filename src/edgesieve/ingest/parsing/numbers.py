@@ -159,6 +159,8 @@ def _has_decimal_comma(parts: pl.DataFrame, origin: str, given: Format, separato
     if not either.str.contains(",", literal=True).any():
         if separator != ";":
             return False
+    elif (parts["currency"].is_in(["$", "£"]) & digits.str.contains(",")).any():
+        return False  # nobody writes these to three decimals with a comma
     elif separator == "," and (
         digits.str.contains(r"^[1-9]\d{0,2}$").any() or parts["currency"].is_not_null().any()
     ):
