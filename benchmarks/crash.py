@@ -20,7 +20,7 @@ from subprocess import Popen
 
 import psutil
 
-from edgesieve.mail import delivery
+from edgesieve.runs import sent
 from edgesieve.runs.serve_state import ServeState, is_served
 from edgesieve.runs.verify import verify
 from tests.flows.desk import Desk, all_gone, until
@@ -78,7 +78,7 @@ def kill_runs(desk: Desk, kills: int, rng: random.Random) -> Counter[str]:
         kill(process, whole_tree=rng.random() < 0.5)
         desk.assert_whole()
         if len(desk.runs()) > before:
-            state = delivery.state(run := desk.runs()[-1])
+            state = sent.state(desk.out, run := desk.runs()[-1])
             assert desk.do("send", run.id)[0] == (3 if state == "unconfirmed" else 0)
             assert copies(desk)[run.id] or state == "unconfirmed"
             moments[f"saved, email {state}"] += 1
@@ -99,9 +99,9 @@ def _written(path: Path, since: float, process: Popen[str] | None = None) -> Cal
 
 
 def serve(desk: Desk) -> Popen[str]:
-    ready = desk.log.read_text().count("Serving") if desk.log.exists() else 0
+    ready = desk.log.read_text().count("UI is at") if desk.log.exists() else 0
     process = desk.start("serve", "--port", 0)
-    until(lambda: is_served(desk.out) and desk.log.read_text().count("Serving") > ready)
+    until(lambda: is_served(desk.out) and desk.log.read_text().count("UI is at") > ready)
     return process
 
 
@@ -163,7 +163,9 @@ def main(scratch: Path, small_disk: Path | None, rng: random.Random) -> None:
 
     with closing(Desk(scratch / "host", scratch / "shared-prefect")) as host:
         serve(host)
-        api = {"PREFECT_API_URL": str(ServeState.read(host.out).api)}
+        shared = ServeState.read(host.out)
+        login = shared.login_file.read_text().strip()
+        api = {"PREFECT_API_URL": shared.api, "PREFECT_API_AUTH_STRING": login}
         part("36 kills of `run`", scratch / "a", lambda desk: kill_runs(desk, 36, rng), **api)
         part("Two runs at once, mail server down", scratch / "b", race_without_mail, **api)
         if small_disk:

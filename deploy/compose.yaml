@@ -16,7 +16,7 @@ services:
     environment:
       POSTGRES_USER: prefect
       POSTGRES_DB: prefect
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?generate a password as docs/deploy.md shows}
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:
@@ -35,6 +35,8 @@ services:
       PREFECT_SERVER_DATABASE_NAME: prefect
       PREFECT_SERVER_DATABASE_USER: prefect
       PREFECT_SERVER_DATABASE_PASSWORD: ${POSTGRES_PASSWORD}
+      PREFECT_SERVER_API_AUTH_STRING: ${PREFECT_LOGIN:?generate a login as docs/deploy.md shows}
+      PREFECT_API_AUTH_STRING: ${PREFECT_LOGIN}
       PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS: http://127.0.0.1:4200,http://localhost:4200
       PREFECT_SERVER_UI_API_URL: /api
       PREFECT_SERVER_UI_STATIC_DIRECTORY: /tmp/ui
@@ -57,6 +59,7 @@ services:
     environment:
       HOME: /tmp
       PREFECT_API_URL: http://prefect:4200/api
+      PREFECT_API_AUTH_STRING: ${PREFECT_LOGIN}
       EDGESIEVE_SMTP_PASSWORD: ${EDGESIEVE_SMTP_PASSWORD:-}
     volumes:
       - ${DESK:?name the folder that holds edgesieve.toml}:/desk

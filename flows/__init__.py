@@ -1,8 +1,10 @@
-"""The Prefect flow and the service around it. Importing this package does not load Prefect."""
+"""The Prefect flows and the service around them. Importing this package does not load Prefect."""
 
 import importlib
 import json
 import os
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,36 +15,49 @@ if TYPE_CHECKING:
 
 
 def run(
-    inputs: Any = None, *, config: str | Path | None = None, send: bool = True, **given: Any
+    inputs: Any = None,
+    *,
+    config: str | Path | None = None,
+    send: bool = True,
+    draft: bool = False,
+    **given: Any,
 ) -> "Outcome":
     """What `edgesieve run` does: select, save a run folder, and email it unless `send` is false.
 
     `inputs` is a path or several. Keywords are settings, and override those in the `config` file.
+    A `draft` is a full report that is not advice: never the latest run, emailed or counted.
     Bad data or settings raise `InputError` before Prefect is loaded. If the run is saved but not
     delivered, the outcome's `undelivered` says why.
     """
-    from edgesieve.runs.load import load
+    from edgesieve.flows.own_server import launched
     from edgesieve.settings import load_settings
 
     given = {
         name: value for name, value in ({"inputs": inputs} | given).items() if value is not None
     }
-    loaded = load(load_settings(config, **given))
-    from edgesieve.flows.server import connected
+    with nullcontext() if os.getenv("PREFECT_API_URL") else launched() as server:
+        from edgesieve.runs.load import load
 
-    with connected(meanwhile=_load):
-        from edgesieve.flows.selection import run_on
+        settings = load_settings(config, **given)
+        loaded = load(settings, draft=draft, email=bool(send and settings.email))
+        if server:
+            server.start()
+        from edgesieve.flows.server import connected
 
-        shown = json.loads(json.dumps(given, default=str))
-        shown.pop("email", None)
-        return run_on(loaded, str(config) if config else None, shown, send)
+        with connected(server, meanwhile=partial(_prepare, settings.pdf)):
+            from edgesieve.flows.selection import run_on
+
+            shown = json.loads(json.dumps(given, default=str))
+            shown.pop("email", None)
+            return run_on(loaded, str(config) if config else None, shown, send)
 
 
-def _load() -> None:
+def _prepare(pdf: bool) -> None:
     """The slow imports, which cost nothing while the server is starting."""
     from edgesieve.reports import require_pdf
 
-    require_pdf()
+    if pdf:
+        require_pdf()
     for module in ("edgesieve.flows.selection", "edgesieve.reports.document"):
         importlib.import_module(module)
 

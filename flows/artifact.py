@@ -39,7 +39,7 @@ def markdown(selection: Selection, run: Run) -> str:
         _text(f"{selection.forecast_in_words} {selection.pbo_in_words}"),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         *(f"Warning: {_text(finding.message)}" for finding in selection.warnings[:WARNINGS]),
-        f"Report: {_text(str(run.pdf.absolute()))}",
+        f"Report: {_text(str(run.report.absolute()))}",
     ]
     return "\n\n".join(paragraphs)
 

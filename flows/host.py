@@ -1,38 +1,56 @@
 """The process in which a Prefect server runs: `python -m edgesieve.flows.host MODE PORT`.
 
-It listens on loopback only, prints its port once it is ready, and stops when its standard input
-closes. So it never outlives the process that started it, even one that was killed.
+It loads its libraries and waits for a byte on standard input. Then it listens on loopback only,
+prints its port once it is ready, and stops when its standard input closes.
 """
 
 import gc
+import importlib
 import os
 import socket
 import sys
-import threading
+import time
 from pathlib import Path
 from typing import Any
 
+from edgesieve.flows.child import follow_parent
+
 SECONDS_TO_STOP = 10
+LIBRARIES = ("uvicorn", "fastapi", "httpx", "sqlalchemy.ext.asyncio", "alembic.command")
 
 
 def main(with_ui: bool, port: int) -> None:
+    gc.disable()  # starting makes a great many objects, and nearly all of them stay
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    if not os.read(0, 1):
+        return
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         sys.exit(f"Port {port}: {os.strerror(error.errno or 0)}. Give another with --port.")
-    port = listener.getsockname()[1]
-    os.environ["PREFECT_SERVER_UI_API_URL"] = "/api"
+    os.umask(0o077)  # the database holds secrets and holdings
+    home = Path(os.environ["PREFECT_HOME"])
+    home.mkdir(parents=True, exist_ok=True)
+    _configure(home, with_ui, listener.getsockname()[1])
+    _serve(home, with_ui, listener)
+
+
+def _configure(home: Path, with_ui: bool, port: int) -> None:
     own_pages = f"http://127.0.0.1:{port},http://localhost:{port}"
     os.environ.setdefault("PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS", own_pages)
-    home = Path(os.getenv("PREFECT_HOME", "~/.prefect")).expanduser()
     os.environ.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(home / "ui"))
-    os.environ["PREFECT_SERVER_UI_ENABLED"] = str(with_ui)
+    os.environ["PREFECT_SERVER_UI_API_URL"] = "/api"
+    for name in ("UI_ENABLED", "REGISTER_BLOCKS_ON_START", "MEMOIZE_BLOCK_AUTO_REGISTRATION"):
+        os.environ[f"PREFECT_SERVER_{name}"] = str(with_ui)  # blocks are added in the UI
 
-    gc.disable()  # starting makes a great many objects, and nearly all of them stay
+
+def _serve(home: Path, with_ui: bool, listener: socket.socket) -> None:
     import uvicorn
     from filelock import FileLock
+    from prefect.server.api.server import create_app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    home.mkdir(parents=True, exist_ok=True)
     starting = FileLock(home / "edgesieve-start.lock")  # two must not set up one database at once
 
     class Server(uvicorn.Server):
@@ -41,18 +59,14 @@ def main(with_ui: bool, port: int) -> None:
             starting.release()
             gc.freeze()
             gc.enable()
+            follow_parent(self.stop)
             if self.started:
-                print(port, flush=True)
-            threading.Thread(target=self.follow_parent, daemon=True).start()
+                print(listener.getsockname()[1], flush=True)
 
-        def follow_parent(self) -> None:
-            os.read(0, 1)
+        def stop(self) -> None:
             self.should_exit = True
-            threading.Event().wait(SECONDS_TO_STOP)
+            time.sleep(SECONDS_TO_STOP)
             os._exit(1)
-
-    from prefect.server.api.server import create_app
-    from starlette.middleware.trustedhost import TrustedHostMiddleware
 
     starting.acquire()
     app = create_app(ephemeral=not with_ui, final=True)

@@ -1,50 +1,33 @@
 """The process in which `serve` executes one flow run: `python -m edgesieve.flows.job JOB`.
 
-It exits with the command's usual codes, prints the cause of a failure as one line of JSON, and
-stops when its standard input closes. So it never outlives `serve`, even one that was killed.
+Prefect records how it ended. It stops when its standard input closes.
 """
 
-import json
 import logging
 import os
 import sys
-import threading
+from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
-from edgesieve.errors import EdgesieveError
-from edgesieve.runs.serve_state import Job
+from prefect.flow_engine import load_flow_run, run_flow
+from prefect.flows import Flow, load_flow_from_entrypoint
 
-LONGEST_CAUSE = 3000  # characters; the line must fit the pipe, which is read only afterwards
-
-
-def _follow_parent() -> None:
-    os.read(0, 1)
-    os._exit(1)
+from edgesieve.flows.child import follow_parent
+from edgesieve.flows.server import connected
+from edgesieve.runs.serve_state import ENTRYPOINTS, Job
 
 
-def main(job: Job) -> int:
-    threading.Thread(target=_follow_parent, daemon=True).start()
+def main(job: Job) -> None:
+    flow: Flow[..., Any] = load_flow_from_entrypoint(ENTRYPOINTS[job.flow])  # loads NumPy too
+    follow_parent(lambda: os._exit(1))
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     logging.getLogger("edgesieve").addHandler(warnings)
-    try:
-        from prefect.flow_engine import load_flow_run, run_flow
-
-        from edgesieve.flows.selection import selection_flow
-        from edgesieve.flows.server import connected
-
-        with connected():
-            run_flow(selection_flow, load_flow_run(UUID(job.flow_run)), job.parameters)
-    except Exception as error:
-        cause = describe(error)[:LONGEST_CAUSE]
-        print(json.dumps(cause), flush=True)
-        return error.exit_code if isinstance(error, EdgesieveError) else 1
-    return 0
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, EdgesieveError) else f"{type(error).__name__}: {error}"
+    with suppress(Exception), connected():
+        run_flow(flow, load_flow_run(UUID(job.flow_run)), job.parameters)
 
 
 if __name__ == "__main__":
-    os._exit(main(Job.model_validate_json(sys.argv[1])))
+    main(Job.model_validate_json(sys.argv[1]))
+    os._exit(0)

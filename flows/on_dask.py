@@ -5,22 +5,27 @@ replaces what a lost worker held.
 """
 
 import logging
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from distributed import KilledWorker, worker_client
+import dask.config
+from distributed import KilledWorker, LocalCluster, worker_client
 from prefect_dask.task_runners import DaskTaskRunner
 
 from edgesieve.errors import EdgesieveError
+from edgesieve.flows.server import drain
 from edgesieve.stats.parallel import Item, Panel, Result, single_threaded_blas
 
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_CONNECT = 15
 SECONDS_FOR_A_WORKER = 120
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+# Only holders of a key made for this run may connect, and no web page shows what is going on.
+LOCKED = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "security": True}
+NO_PAGES = {f"distributed.{node}.http.routes": list[str]() for node in ("scheduler", "worker")}
 
 warnings.filterwarnings("ignore", "Sending large graph")
 
@@ -28,14 +33,13 @@ warnings.filterwarnings("ignore", "Sending large graph")
 @contextmanager
 def dask_runner(where: int | str) -> Iterator[DaskTaskRunner]:
     """A runner on so many local worker processes, or on the scheduler at this address."""
-    if isinstance(where, int):
-        local = {"n_workers": where, "threads_per_worker": 1, "memory_limit": None}
-        quiet = {"silence_logs": logging.CRITICAL, "scheduler_kwargs": {"dashboard": False}}
-        runner = DaskTaskRunner(cluster_kwargs=local | quiet | LOOPBACK)
-    else:
-        runner = DaskTaskRunner(address=where, client_kwargs={"timeout": SECONDS_TO_CONNECT})
     logger.info("Connecting to Dask")
-    with runner:
+    with ExitStack() as stack:
+        if isinstance(where, int):
+            runner = DaskTaskRunner(cluster=stack.enter_context(local_cluster(where)))
+        else:
+            runner = DaskTaskRunner(address=where, client_kwargs={"timeout": SECONDS_TO_CONNECT})
+        stack.enter_context(runner)
         try:
             runner.client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
         except OSError as error:
@@ -46,10 +50,30 @@ def dask_runner(where: int | str) -> Iterator[DaskTaskRunner]:
         logger.info("Running the tests on Dask")
         try:
             yield runner
+            runner.client.run(drain, on_error="ignore")  # the tasks' logs are still on the workers
         except KilledWorker as error:
             raise EdgesieveError(
                 "Dask's workers died again and again. See their logs; they may need more memory."
             ) from error
+
+
+@contextmanager
+def local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """Worker processes that run nobody's work but ours."""
+    with (
+        dask.config.set(NO_PAGES),
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private,
+        LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=None,
+            local_directory=private,  # workers import from it
+            silence_logs=logging.CRITICAL,
+            scheduler_kwargs={"dashboard": False},
+            **LOCKED,
+        ) as cluster,
+    ):
+        yield cluster
 
 
 class ClusterPanel(Panel):

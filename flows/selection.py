@@ -1,23 +1,31 @@
 """The flow: read, four tests side by side, decide, report, save, email."""
 
+import logging
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from prefect import flow
 from prefect.runtime import flow_run
+from prefect.utilities.timeout import timeout
 
-from edgesieve.errors import DeliveryError, EdgesieveError
+from edgesieve.errors import DeliveryError, EdgesieveError, InputError
 from edgesieve.flows import artifact, handover, mail
+from edgesieve.flows.own_server import REMEDY
 from edgesieve.flows.runner import TaskRunner
-from edgesieve.flows.server import API_FAULTS, REMEDY
+from edgesieve.flows.server import API_FAULTS
+from edgesieve.mail import delivery
 from edgesieve.result import Selection
-from edgesieve.runs.folder import Run, locked, run_folders
-from edgesieve.runs.load import Loaded, load
+from edgesieve.runs import sent
+from edgesieve.runs.folder import Run, check_destination, locked, overdue
+from edgesieve.runs.load import Loaded, read_and_validate
 from edgesieve.runs.stages import select_and_save
 from edgesieve.settings import load_settings
-from edgesieve.tasks import stages
+from edgesieve.settings.operation import Email
+from edgesieve.tasks import logs, stages
+from edgesieve.text import listing
 
-_email = stages.task("email", mail.send_report)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Undelivered(DeliveryError):
 def run_on(loaded: Loaded, config: str | None, settings: dict[str, Any], send: bool) -> Outcome:
     token = handover.validated.set(loaded)
     try:
-        return selection_flow(config, settings, send)
+        return selection_flow(config, settings, send, loaded.draft)
     except Undelivered as failure:
         return failure.outcome
     except API_FAULTS as fault:
@@ -50,7 +58,10 @@ def run_on(loaded: Loaded, config: str | None, settings: dict[str, Any], send: b
 
 @flow(name="edgesieve", persist_result=False)
 def selection_flow(
-    config: str | None = None, settings: dict[str, Any] | None = None, send: bool = True
+    config: str | None = None,
+    settings: dict[str, Any] | None = None,
+    send: bool = True,
+    draft: bool = False,
 ) -> Outcome:
     """Select strategies, save the report and email it.
 
@@ -58,21 +69,43 @@ def selection_flow(
         config: The settings file, which is read afresh.
         settings: Overrides for this run, such as {"as_of": "2025-12-31"}.
         send: Whether to email the report.
+        draft: A report that is not advice: never the latest run, emailed or counted.
     """
-    loaded = handover.validated.get()
-    chosen = loaded.settings if loaded else load_settings(config, **(settings or {}))
-    email = chosen.email if send else None
-    with locked(chosen.out):
-        if not loaded or loaded.folders != run_folders(chosen.out):
-            loaded = stages.TASKS[load](chosen)
-        runner = TaskRunner(chosen.dask)
-        outcome = Outcome(*select_and_save(loaded, runner, flow_run=flow_run.id, email=bool(email)))
-    artifact.show(outcome.selection, outcome.run)
-    try:
-        if email:
-            _email(outcome.run, email)
-    except DeliveryError as error:
-        failure = Undelivered(error)
-        failure.outcome = replace(outcome, undelivered=str(error))
-        raise failure from None
+    ahead = handover.validated.get()
+    chosen = ahead.settings if ahead else load_settings(config, **(settings or {}))
+    check_destination(chosen.out)
+    run, email = TaskRunner(chosen.dask), chosen.email if send and not draft else None
+    with logs.forwarded():
+        try:
+            with timeout(chosen.deadline), locked(chosen):
+                loaded = run(read_and_validate, chosen, ahead, draft=draft, email=bool(email))
+                outcome = Outcome(*select_and_save(loaded, run, flow_run=flow_run.id))
+        except TimeoutError:
+            raise overdue(chosen) from None
+        except InputError as error:  # under the name by which `trigger` knows it
+            raise InputError(error) from None
+        artifact.show(outcome.selection, outcome.run)
+        try:
+            if email:
+                _email(run, outcome.run, email)
+        except DeliveryError as error:
+            failure = Undelivered(error)
+            failure.outcome = replace(outcome, undelivered=str(error))
+            raise failure from None
     return outcome
+
+
+def _email(run: TaskRunner, saved: Run, email: Email) -> None:
+    """Each of `email.retries` is a retry of the task, for those who still lack the report."""
+    task = stages.task(
+        "email",
+        "Sending the report",
+        retries=email.retries,
+        retry_delay_seconds=delivery.pauses(email),
+        retry_condition_fn=lambda *_: sent.state(saved.folder.parent, saved) == "waiting",
+    )
+    run.call(task, partial(_send, saved, email.model_copy(update={"retries": 0})))
+
+
+def _send(saved: Run, email: Email) -> None:
+    logger.info("Sent to %s", listing(mail.send_report(saved, email)) or "nobody new")

@@ -1,19 +1,18 @@
 """Start a run of a served folder, as the button in Prefect's UI does."""
 
-import re
 import time
 from pathlib import Path
 from uuid import UUID
 
-from edgesieve import errors
 from edgesieve.errors import EdgesieveError
+from edgesieve.flows.own_server import read_login
 from edgesieve.runs.folder import Run, saved_by
 from edgesieve.runs.serve_state import ServeState, is_served
 
 POLL_SECONDS = 0.5
 
 
-def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
+def trigger(out: Path, *, wait: bool = False, send: bool = True, draft: bool = False) -> Run | None:
     """With `wait`, returns the saved run or raises what the flow raised."""
     while True:  # a `serve` that is starting has no address yet
         if not is_served(out):
@@ -23,17 +22,22 @@ def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
         if (served := ServeState.read(out)).api:
             break
         time.sleep(POLL_SECONDS)
+    login = read_login(served.login_file) if served.login_file else None
+    if served.login_file and not login:
+        raise EdgesieveError(
+            f"{served.login_file} cannot be read. Trigger as the user who started `serve`."
+        )
 
     from prefect.client.orchestration import get_client
 
+    from edgesieve.flows.deployment import error_of
     from edgesieve.flows.server import API_FAULTS, using
 
+    changes = ({} if send else {"send": False}) | ({"draft": True} if draft else {})
     try:
-        with using(served.api), get_client(sync_client=True) as client:
+        with using(served.api, login), get_client(sync_client=True) as client:
             flow_run = client.create_flow_run_from_deployment(
-                UUID(served.deployment),
-                parameters={} if send else {"send": False},
-                tags=["triggered"],
+                UUID(served.deployment), parameters=changes, tags=["triggered"]
             )
             if not wait:
                 return None
@@ -48,13 +52,4 @@ def trigger(out: Path, *, wait: bool = False, send: bool = True) -> Run | None:
         ) from None
     if state.is_completed():
         return saved_by(out, str(flow_run.id))
-    raise _error(state.message or f"The run ended as {state.name}.")
-
-
-def _error(message: str) -> EdgesieveError:
-    """Prefect keeps only the name and the text of what a flow raised."""
-    found = re.fullmatch(r"(?s)Flow run encountered an exception: (\w+): (.*)", message)
-    name, text = found.groups() if found else ("", message)
-    if name in ("InputError", "NothingToScore"):
-        return errors.InputError(text)
-    return errors.DeliveryError(text) if name == "Undelivered" else EdgesieveError(text)
+    raise error_of(state)

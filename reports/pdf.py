@@ -11,7 +11,8 @@ from typing import Any
 from edgesieve.errors import EdgesieveError
 
 INSTALL_PANGO = {
-    "darwin": "`brew install pango`",
+    "darwin": "`brew install pango`, and on Apple Silicon also "
+    "`export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib`",
     "win32": "MSYS2 and then `pacman -S mingw-w64-x86_64-pango`, and set "
     "WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin folder",
     "linux": "`sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "
@@ -29,7 +30,7 @@ def require_pdf() -> None:
         remedy = INSTALL_PANGO.get(sys.platform, INSTALL_PANGO["linux"])
         raise EdgesieveError(
             f"The PDF needs the Pango library, which could not be loaded. Install it with "
-            f"{remedy}. `edgesieve score` works without it."
+            f"{remedy}. Or set `pdf = false` (--no-pdf): a run then saves and emails the rest."
         ) from None
 
 

@@ -1,10 +1,11 @@
-"""Each stage as a Prefect task."""
+"""Each stage as a Prefect task, with its log and its retries."""
 
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from prefect import Task
+from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 
 from edgesieve import pipeline
 from edgesieve.audit.research import audit
@@ -18,36 +19,68 @@ from edgesieve.reports import write_report
 from edgesieve.runs import history, load, record
 from edgesieve.scoring import evidence
 from edgesieve.scoring.scorecard import scorecard
+from edgesieve.tasks import logs
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
+Stage = Callable[..., Any]
+PAUSES: list[float] = [1, 3]  # seconds before each retry: a scanner lets go, a drive comes back
 
-
-def task(name: str, stage: Callable[Parameters, Result]) -> Task[Parameters, Result]:
-    """Without a cache, Prefect neither hashes a stage's data nor keeps a copy of its result."""
-    return Task(stage, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
-
-
-_STAGES: dict[str, Callable[..., Any]] = {
-    "read and validate": load.load,
-    "cluster": evidence.find_clusters,
-    "deflated Sharpe": evidence.run_dsr,
-    "haircut Sharpe": evidence.run_haircut,
-    "probability of overfitting": evidence.run_pbo,
-    "stability": evidence.run_stability,
-    "posterior": fit_posterior,
-    "score": scorecard,
-    "cut levels and rules": apply_rules,
-    "shortlist": shortlist,
-    "size": allocate,
-    "forecast": Forecaster.forecast,
-    "result": pipeline.assemble,
-    "open questions": pipeline.questions,
-    "audit": audit,
-    "replay": replay_from,
-    "store": record.store,
-    "compare with earlier runs": history.look_back,
-    "report": write_report,
-    "publish": record.publish,
+# A stage's name in Prefect, and the line with which its log opens.
+COMPUTING: dict[Stage, tuple[str, str]] = {
+    evidence.find_clusters: ("cluster", "Grouping near-copies into ideas"),
+    evidence.run_dsr: ("deflated Sharpe", "Deflating each Sharpe ratio by the trials"),
+    evidence.run_haircut: ("haircut Sharpe", "Cutting each Sharpe ratio for multiple testing"),
+    evidence.run_pbo: ("probability of overfitting", "Testing whether the ranking holds"),
+    evidence.run_stability: ("stability", "Testing how often each strategy makes the cut"),
+    fit_posterior: ("posterior", "Estimating the true Sharpe ratios"),
+    scorecard: ("score", "Combining the four tests into a score"),
+    apply_rules: ("cut levels and rules", "Setting each cut level, and applying your rules"),
+    shortlist: ("shortlist", "Listing the candidates for money"),
+    allocate: ("size", "Choosing and sizing the holdings within the limits"),
+    Forecaster.forecast: ("forecast", "Forecasting the portfolio's year"),
+    pipeline.assemble: ("result", "Putting the decision together"),
+    pipeline.questions: ("open questions", "Checking whether an unset setting matters"),
+    audit: ("audit", "Testing the research behind the strategies"),
+    replay_from: ("replay", "Walking the selection forward through history"),
 }
-TASKS = {stage: task(name, stage) for name, stage in _STAGES.items()}
+ON_DISK: dict[Stage, tuple[str, str]] = {
+    load.read_and_validate: ("read and validate", "Reading the inputs and the earlier runs"),
+    record.store: ("store", "Writing the result and the parsed data"),
+    history.look_back: ("compare with earlier runs", "Finding what changed, and what happened"),
+    write_report: ("report", "Writing the report"),
+    record.publish: ("publish", "Moving the finished run into place"),
+}
+
+
+def task(name: str, opening: str, **options: Any) -> Task[..., Any]:
+    """It takes its stage with the arguments bound, so Prefect neither searches nor hashes them."""
+
+    def run(stage: Callable[[], Any]) -> Any:
+        logs.forward()  # this may be a Dask worker's process
+        get_run_logger().info(opening)
+        return stage()
+
+    run.__qualname__ = name  # Prefect tells tasks apart by it
+    return Task(
+        run,
+        name=name,
+        task_run_name=name,
+        description=opening,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        **options,
+    )
+
+
+def _disk_fault(task: Any, task_run: Any, state: State[Any]) -> bool:
+    """Never bad input, which would only fail again."""
+    return isinstance(state.data, OSError)
+
+
+RETRIED: dict[str, Any] = {
+    "retries": len(PAUSES),
+    "retry_delay_seconds": PAUSES,
+    "retry_condition_fn": _disk_fault,
+}
+TASKS = {stage: task(*words) for stage, words in COMPUTING.items()} | {
+    stage: task(*words, **RETRIED) for stage, words in ON_DISK.items()
+}

@@ -43,8 +43,8 @@ class Desk:
         monthly().write_csv(folder / "returns.csv")
         self.configure()
 
-    def configure(self, email=None, **schedule):
-        tables = {"": {"inputs": "returns.csv"} | QUICK, "[schedule]": schedule}
+    def configure(self, email=None, settings=None, **schedule):
+        tables = {"": {"inputs": "returns.csv"} | QUICK | (settings or {}), "[schedule]": schedule}
         if self.mailbox:
             tables["[email]"] = self.mailbox.settings(**email or {})
         lines = []
@@ -62,7 +62,8 @@ class Desk:
                 env=self.environment,
                 stdout=output,
                 stderr=output,
-                text=True,
+                encoding="utf-8",
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         )
         return self.started[-1]

@@ -6,13 +6,16 @@ import subprocess
 import sys
 import time
 
+import httpx
 import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
+from distributed.comm.core import FatalCommClosedError
 
 import edgesieve
 from benchmarks.worlds import to_frame
+from edgesieve.flows.on_dask import local_cluster
 
 pytestmark = pytest.mark.xdist_group("dask")
 STRATEGIES, SAMPLES = 1500, 2000
@@ -35,7 +38,16 @@ def on_one_machine(folder):
 
 
 def start(folder, out, dask):
-    flags = ["--trials", "5000", "--samples", str(SAMPLES), "--no-audit", "--dask", dask]
+    flags = [
+        "--trials",
+        "5000",
+        "--samples",
+        str(SAMPLES),
+        "--no-audit",
+        "--no-pdf",
+        "--dask",
+        dask,
+    ]
     flags += ["--risk-free", "0", "--benchmark", "cash"]
     return subprocess.Popen(
         [sys.executable, "-m", "edgesieve", "run", "returns.parquet", "--out", out, *flags],
@@ -61,6 +73,19 @@ def test_a_local_cluster_gives_the_same_result_and_stays_on_loopback(folder, on_
     assert result(folder / "local") == on_one_machine
     assert {address.ip for address in listening} == {"127.0.0.1"}
     assert len(listening) > 3
+
+
+def test_a_local_cluster_takes_work_only_with_its_key_and_shows_no_pages():
+    with local_cluster(1) as cluster:
+        with Client(cluster, set_as_default=False) as ours:
+            assert ours.submit(abs, -1).result() == 1
+        plain = cluster.scheduler_address.replace("tls://", "tcp://")
+        other_key = {"security": Security.temporary()}
+        for address, options in ((plain, {}), (cluster.scheduler_address, other_key)):
+            with pytest.raises((OSError, FatalCommClosedError)):
+                Client(address, timeout=1, set_as_default=False, **options)
+        pages = f"http://127.0.0.1:{cluster.scheduler.http_server.port}"
+        assert httpx.get(f"{pages}/json/identity.json", trust_env=False).status_code == 404
 
 
 def addresses(pid):

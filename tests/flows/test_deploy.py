@@ -1,5 +1,6 @@
 """What can be told of the files in `deploy/` without Docker."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -16,14 +17,21 @@ def test_compose_publishes_only_the_ui_and_only_on_loopback():
     assert ports == ["127.0.0.1:4200:4200"]
 
 
+def test_compose_does_not_start_without_a_login_and_hands_it_to_the_service():
+    required = SERVICES["prefect"]["environment"]["PREFECT_SERVER_API_AUTH_STRING"]
+    assert required.startswith("${PREFECT_LOGIN:?")
+    assert SERVICES["edgesieve"]["environment"]["PREFECT_API_AUTH_STRING"] == "${PREFECT_LOGIN}"
+
+
 def test_prefect_understands_what_compose_tells_its_server(monkeypatch):
     from prefect.settings import Settings
 
     for name, value in SERVICES["prefect"]["environment"].items():
-        monkeypatch.setenv(name, value.replace("${POSTGRES_PASSWORD}", "chosen"))
+        monkeypatch.setenv(name, re.sub(r"\$\{.*\}", "chosen", value))
     server = Settings().server
     url = server.database.connection_url.get_secret_value()
     assert url == "postgresql+asyncpg://prefect:chosen@postgres:5432/prefect"
+    assert server.api.auth_string.get_secret_value() == "chosen"
     assert server.api.cors_allowed_origins == "http://127.0.0.1:4200,http://localhost:4200"
     assert (server.ui.api_url, server.ui.static_directory) == ("/api", "/tmp/ui")
 

@@ -1,96 +1,39 @@
-"""One real `serve`, with its Prefect server and a real mail server, through a working life.
-
-A run takes seconds and a server more, so the tests share them.
-"""
+"""One real `serve`, with its Prefect server and a real mail server, through a working life."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import httpx
+import polars as pl
 import psutil
 import pytest
 
-from edgesieve.runs.serve_state import ServeState
+from edgesieve.runs.folder import latest
 from tests.flows.desk import Desk, all_gone, until
-from tests.mail.mailbox import PASSWORD, Mailbox, attachments
+from tests.flows.served import WATCH
+from tests.mail.mailbox import PASSWORD, Mailbox
 from tests.runs.support import contents, monthly
 
 pytestmark = pytest.mark.xdist_group("prefect")
-
-WATCH = {"watch": True, "settle": 2}
-
-
-class Served(Desk):
-    def serve(self):
-        self.process = self.start("serve", "--port", 0)
-        self.announced = self.log.read_text().count("Serving") + 1
-
-    def ready(self):
-        until(
-            lambda: self.log.read_text().count("Serving") >= self.announced or self.process.poll()
-        )
-        assert self.process.poll() is None, self.log.read_text()
-        return ServeState.read(self.out)
-
-    def api(self, path, **body):
-        reply = httpx.post(f"{self.ready().api}/{path}", json=body, trust_env=False, timeout=60)
-        return reply.raise_for_status().json()
-
-    def flow_runs(self):
-        """Those of its deployment that are not in the future."""
-        found = self.api(
-            "flow_runs/filter", deployments={"id": {"any_": [self.ready().deployment]}}
-        )
-        now = datetime.now(UTC)
-        return [run for run in found if datetime.fromisoformat(run["expected_start_time"]) < now]
-
-    def next_mail(self):
-        """The one new message, once nothing is left running or queued."""
-        until(lambda: self.mailbox.received)
-        for _ in range(2):
-            until(lambda: not ServeState.read(self.out).running)
-            time.sleep(1.2)  # the worker looks for more work every second
-        assert not {run["state_type"] for run in self.flow_runs()} & {
-            "SCHEDULED",
-            "PENDING",
-            "RUNNING",
-        }
-        (mail,) = self.mailbox.received
-        self.mailbox.received.clear()
-        return mail
-
-    def next_report(self):
-        mail = self.next_mail()
-        assert attachments(mail)["report.pdf"] == self.runs()[-1].pdf.read_bytes()
-        return mail
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """It starts after a downtime in which it missed three yearly runs."""
-    folder = tmp_path_factory.mktemp("served")
-    desk = Served(folder / "desk", folder / "home", Mailbox(folder).start())
-    desk.configure(cron="0 7 1 1 *", **WATCH)
-    desk.out.mkdir()
-    ServeState(covered=datetime.now(UTC) - timedelta(days=3 * 366)).save(desk.out)
-    try:
-        desk.serve()
-        desk.made_up = desk.ready() and desk.next_report()
-        yield desk
-    finally:
-        desk.close()
-        desk.mailbox.stop()
 
 
 @pytest.fixture
 def neighbour(served, tmp_path):
     """Another folder, whose runs use the same Prefect server."""
     box = Mailbox(tmp_path, "tls").start()
-    desk = Desk(tmp_path, tmp_path / "home", box, PREFECT_API_URL=served.ready().api)
+    desk = Desk(
+        tmp_path,
+        tmp_path / "home",
+        box,
+        PREFECT_API_URL=served.ready().api,
+        PREFECT_API_AUTH_STRING=served.login(),
+    )
     yield desk
     desk.close()
     box.stop()
@@ -98,12 +41,56 @@ def neighbour(served, tmp_path):
 
 def test_missed_runs_are_made_up_once_and_shown_in_prefect(served):
     assert "strong evidence" in served.made_up["Subject"]
-    (flow_run,) = [run for run in served.flow_runs() if "scheduled" in run["tags"]]
-    its = {"id": {"any_": [flow_run["id"]]}}
-    tasks = {task["name"] for task in served.api("task_runs/filter", flow_runs=its)}
-    assert {"deflated Sharpe", "haircut Sharpe", "probability of overfitting", "stability"} < tasks
-    (artifact,) = served.api("artifacts/filter", flow_runs=its)
+    (artifact,) = served.api("artifacts/filter", flow_runs=first_flow_run(served))
     assert served.runs()[0].summary.headline in artifact["data"]
+
+
+def first_flow_run(served):
+    return {"id": {"any_": [served.runs()[0].manifest.flow_run]}}
+
+
+def test_the_graph_follows_the_data_and_every_task_has_a_log(served):
+    def with_the_last():
+        found = served.api("task_runs/filter", flow_runs=first_flow_run(served))
+        return any(task["name"] == "email" for task in found) and found
+
+    tasks = until(with_the_last)
+    names = {task["id"]: task["name"] for task in tasks}
+    follows = {
+        task["name"]: {
+            names[edge["id"]] for edges in task["task_inputs"].values() for edge in edges
+        }
+        for task in tasks
+    }
+    tests = {"deflated Sharpe", "haircut Sharpe", "probability of overfitting", "stability"}
+    assert [name for name, upstream in follows.items() if not upstream] == ["read and validate"]
+    assert follows["cluster"] == follows["haircut Sharpe"] == {"read and validate"}
+    assert follows["deflated Sharpe"] == {"cluster"} and follows["score"] >= tests
+    assert (follows["publish"], follows["email"]) == ({"report"}, {"publish"})
+    logs = served.api("logs/filter", logs={"flow_run_id": first_flow_run(served)["id"]})
+    said = {(names.get(log["task_run_id"]), log["message"].split()[0]) for log in logs}
+    assert {name for name, word in said if word != "Finished"} >= follows.keys()
+    assert {("read and validate", "Validated"), ("probability of overfitting", "PBO")} <= said
+
+
+def test_the_api_needs_the_login_which_only_its_owner_can_read(served):
+    state = served.ready()
+    assert str(state.login_file) in served.log.read_text()
+    assert served.login() not in served.log.read_text()
+    create = f"deployments/{state.deployment}/create_flow_run"
+    for path in ("block_documents/filter", "artifacts/filter", create):
+        for login in (None, ("edgesieve", "mistyped")):
+            reply = httpx.post(f"{state.api}/{path}", json={}, auth=login, trust_env=False)
+            assert reply.status_code == 401
+    if os.name == "posix":
+        database = state.login_file.with_name("prefect.db")
+        assert not (state.login_file.stat().st_mode | database.stat().st_mode) & 0o077
+
+
+def test_a_server_that_refuses_the_login_says_so(neighbour):
+    del neighbour.environment["PREFECT_API_AUTH_STRING"]
+    code, _, errors = neighbour.do("run", "--no-pdf")
+    assert code == 1 and "PREFECT_API_AUTH_STRING" in errors
 
 
 def test_the_ui_is_for_this_machine_only(served):
@@ -119,10 +106,19 @@ def test_a_folder_is_served_once(served):
     assert code == 1 and "already serving" in errors
 
 
-def test_a_trigger_delivers_one_pdf(served):
+def test_a_trigger_delivers_one_report(served):
     code, printed, _ = served.do("trigger", "--wait")
     assert "data unchanged" in served.next_report()["Subject"]
-    assert code == 0 and printed.splitlines()[-1] == str(served.runs()[-1].pdf)
+    assert code == 0 and printed.splitlines()[-1] == str(served.runs()[-1].report)
+
+
+def test_a_triggered_draft_is_neither_latest_nor_emailed(served):
+    before = latest(served.runs())
+    code, printed, _ = served.do("trigger", "--wait", "--draft")
+    served.idle()
+    assert code == 0 and "-draft" in printed and served.runs()[-1].draft
+    assert (served.out / "LATEST").read_text().strip() == before.id
+    assert not served.mailbox.received
 
 
 def test_a_failed_run_emails_its_cause(served):
@@ -149,7 +145,7 @@ def test_a_run_from_the_ui_cannot_redirect_the_email(served):
     assert not served.mailbox.received
 
 
-def test_a_file_that_arrives_slowly_delivers_one_pdf(served):
+def test_a_file_that_arrives_slowly_delivers_one_report(served):
     lines = monthly(seed=1).write_csv().splitlines(keepends=True)
     with (served.folder / "returns.csv").open("w") as file:
         for line in lines:
@@ -159,12 +155,21 @@ def test_a_file_that_arrives_slowly_delivers_one_pdf(served):
     assert "as of 2024-12-31" in served.next_report()["Subject"]
 
 
-def test_a_cron_tick_delivers_one_pdf_while_other_runs_meet_trouble(served, neighbour):
+def test_both_crons_deliver_once_while_other_runs_meet_trouble(served, neighbour):
+    fallen = served.runs()[-1].holdings[0].strategy
+    crash = monthly(1, date(2025, 1, 31)).with_columns(pl.lit(-0.5).alias(fallen))
+    served.configure()
+    time.sleep(3)  # until it has stopped watching
+    pl.concat([monthly(seed=1), crash]).write_csv(served.folder / "returns.csv")
     tick = datetime.now(ZoneInfo("Asia/Kolkata")) + timedelta(seconds=65)
-    served.configure(cron=f"{tick.minute} {tick.hour} * * *", timezone="Asia/Kolkata", **WATCH)
+    cron = f"{tick.minute} {tick.hour} * * *"
+    (served.folder / "roster.csv").write_text(f"strategy,held\n{fallen},0.3\n")
+    served.configure(
+        settings={"roster": "roster.csv"}, cron=cron, monitor=cron, timezone="Asia/Kolkata"
+    )
 
     neighbour.mailbox.stop()
-    both = [neighbour.start("run"), neighbour.start("run", "--no-email", "--replay")]
+    both = [neighbour.start("run", "--no-pdf"), neighbour.start("run", "--no-email", "--replay")]
     assert [process.wait() for process in both] == [3, 0], neighbour.log.read_text()
     first, second = neighbour.runs()
     assert second.manifest.previous == first.id
@@ -175,8 +180,42 @@ def test_a_cron_tick_delivers_one_pdf_while_other_runs_meet_trouble(served, neig
     assert neighbour.do("send", unsent.id)[0] == 0 and len(neighbour.mailbox.received) == 1
     neighbour.assert_whole()
 
-    served.next_report()
+    report = until(lambda: len(served.mailbox.received) == 2) and served.mailbox.received.pop(0)
+    assert served.runs()[-1].id in report.get_body(["plain"]).get_content()
     assert served.runs()[-1].started >= tick.replace(second=0, microsecond=0)
+    assert f"[past its cut level] {fallen}" in served.next_mail()["Subject"]
+    monitor = served.ready().monitor.deployment
+    again = served.api(f"deployments/{monitor}/create_flow_run", state={"type": "SCHEDULED"})["id"]
+    until(lambda: served.api(f"flow_runs/{again}", "GET")["state_type"] == "COMPLETED")
+    served.idle()
+    assert not served.mailbox.received
+
+
+def test_the_last_business_day_is_scheduled_and_an_edit_leaves_it_paused(served):
+    path = f"deployments/{served.ready().deployment}"
+
+    def schedule(cron):
+        served.configure(cron=cron, timezone="America/New_York", **WATCH)
+        until(lambda: cron in served.api(path, "GET")["description"])
+        (found,) = served.api(path, "GET")["schedules"]
+        return found
+
+    def upcoming():
+        found = served.api(
+            "flow_runs/filter", flow_runs={"state": {"type": {"any_": ["SCHEDULED"]}}}
+        )
+        return [datetime.fromisoformat(run["expected_start_time"]) for run in found]
+
+    active = schedule("0 18 LW * *")
+    for tick in until(upcoming):
+        local = tick.astimezone(ZoneInfo("America/New_York"))
+        following = local + timedelta(days=3 if local.weekday() == 4 else 1)
+        assert local.hour == 18 and local.weekday() < 5 and following.month != local.month
+    served.api(f"{path}/schedules/{active['id']}", "PATCH", active=False)
+    paused = schedule("0 9 LW * *")
+    assert not paused["active"] and not upcoming()
+    served.api(f"{path}/schedules/{paused['id']}", "PATCH", active=True)
+    assert schedule("0 7 1 1 *")["active"]
 
 
 def test_the_password_can_be_a_prefect_secret(neighbour):
@@ -185,6 +224,9 @@ def test_the_password_can_be_a_prefect_secret(neighbour):
     code = "from prefect.blocks.system import Secret; Secret(value='kept-by-prefect').save('smtp')"
     subprocess.run([sys.executable, "-c", code], env=neighbour.environment, check=True)
     assert neighbour.do("send", "--test")[0] == 0 and len(neighbour.mailbox.received) == 1
+    neighbour.configure(email={"password_secret": "absent"})
+    code, _, errors = neighbour.do("send", "--test")
+    assert code == 3 and "no Prefect secret `absent`" in errors and "Trying again" not in errors
 
 
 def test_a_kill_in_mid_write_leaves_no_child_and_the_run_is_redone_once(served):
@@ -204,9 +246,10 @@ def test_a_kill_in_mid_write_leaves_no_child_and_the_run_is_redone_once(served):
 
 def test_it_stops_cleanly_and_the_password_is_nowhere(served):
     children = psutil.Process(served.process.pid).children(recursive=True)
-    served.process.terminate()
+    served.process.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM))
     assert served.process.wait(60) == 0 and not any(child.is_running() for child in children)
     assert "Traceback" not in served.log.read_text()
     assert not [
         p for p, data in contents(served.folder.parent).items() if PASSWORD.encode() in data
     ]
+    served.serve()

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 from threading import Event
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 from uuid import uuid4
 
 import httpx
@@ -11,12 +11,18 @@ import pytest
 
 import edgesieve
 from edgesieve.errors import EdgesieveError
-from edgesieve.flows import artifact, selection, serve, server
+from edgesieve.flows import artifact, own_server, selection, serve
 from edgesieve.flows.worker import Worker
-from edgesieve.runs.serve_state import Job, ServeState
+from edgesieve.runs.incidents import list_incidents
+from edgesieve.runs.serve_state import Job
 from edgesieve.settings import load_settings
 from tests.mail.mailbox import Mailbox
 from tests.runs.support import QUICK, monthly, save
+
+
+def service(stop, send=True, **given):
+    parameters = {"config": None, "settings": given, "send": send}
+    return serve.Service(parameters, load_settings(**given), 0, stop, print)
 
 
 @pytest.mark.parametrize("send", [True, False])
@@ -24,12 +30,14 @@ def test_a_lost_prefect_server_is_emailed_once_unless_email_is_off(tmp_path, mon
     box, stop = Mailbox(tmp_path, "none").start(), Mock()
     stop.is_set = lambda: stop.wait.call_count >= 3 * serve.FAULTS_BEFORE_ALERT
     monkeypatch.setattr(serve, "connected", Mock(side_effect=EdgesieveError("no answer")))
-    settings = load_settings(out=tmp_path / "runs", email=box.settings())
+    started = service(stop, send, out=tmp_path / "runs", email=box.settings())
+    started.server_faults = 0
     try:
-        serve.Service({"send": send}, settings, 0, stop, print, faults=0).run()
+        started.run()
     finally:
         box.stop()
     assert [mail["Subject"] for mail in box.received] == ["edgesieve: runs cannot start"] * send
+    assert len(list_incidents(tmp_path / "runs")) == 1
 
 
 def test_a_restart_points_latest_at_a_run_that_was_killed_just_after_its_rename(tmp_path):
@@ -38,12 +46,13 @@ def test_a_restart_points_latest_at_a_run_that_was_killed_just_after_its_rename(
     manifest = second.manifest.model_dump(mode="json") | {"flow_run": flow_run}
     (second.folder / "manifest.json").write_text(json.dumps(manifest))
     (out / "LATEST").write_text(first.id)
-    job = Job(
+    restarted, client = service(Event(), out=out), MagicMock()
+    restarted.folder.state.running = Job(
         flow_run=flow_run, parameters={}, started=datetime.now(UTC), files=None, ordinary=True
     )
-    deployment = Mock()
-    Worker(deployment, {}, load_settings(out=out), ServeState(running=job), Event(), print).start()
-    assert (out / "LATEST").read_text().strip() == second.id and not deployment.add.called
+    Worker(restarted, client).start()
+    assert (out / "LATEST").read_text().strip() == second.id
+    assert not client.create_flow_run_from_deployment.called
 
 
 def test_a_server_that_fails_in_mid_run_gives_a_message(monkeypatch):
@@ -60,5 +69,5 @@ def test_a_lost_artifact_does_not_fail_a_saved_run(tmp_path, monkeypatch, caplog
 
 def test_a_server_that_cannot_start_is_quoted_by_its_cause():
     log = b"Traceback:\n  x\nsqlite3.OperationalError: disk is full\n(see)\nERROR: Exiting.\n"
-    assert server._cause(log).startswith("sqlite3.OperationalError: disk is full. Check")
-    assert server._cause(b"Port 4200: in use.\n") == "Port 4200: in use."
+    assert own_server._cause(log).startswith("sqlite3.OperationalError: disk is full. Check")
+    assert own_server._cause(b"Port 4200: in use.\n") == "Port 4200: in use."

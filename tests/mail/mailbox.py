@@ -22,6 +22,8 @@ class Mailbox:
         self.security, self.port, self.password = security, free_port(), PASSWORD
         self.received, self.controller = [], None
         self.recipient_replies = {}  # by address: the replies to give before accepting it
+        self.token = None  # once set, it takes this OAuth2 token and no password, as Microsoft 365
+        self.hangs_up = False  # after a refused login, as Gmail
         self.data_replies = []  # likewise for a message; "drop" keeps it and hangs up
         authority, self.context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert(certified_name).configure_cert(self.context)
@@ -59,7 +61,16 @@ class Mailbox:
     def login(self, server, session, envelope, mechanism, given):
         right = (given.login, given.password) == (SENDER.encode(), self.password.encode())
         echo = None if right else f"535 wrong: {given.password.decode()}"
+        if self.token:
+            right, echo = False, "535 5.7.139 Authentication unsuccessful, basic is disabled"
+        if self.hangs_up and not right:
+            server.loop.call_later(0.001, server.transport.close)
         return AuthResult(success=right, handled=False, message=echo)
+
+    async def auth_XOAUTH2(self, server, arguments):
+        given = await server.challenge_auth("")
+        right = given == f"user={SENDER}\1auth=Bearer {self.token}\1\1".encode()
+        return AuthResult(success=right, handled=False)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if replies := self.recipient_replies.get(address):

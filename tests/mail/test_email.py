@@ -8,10 +8,11 @@ import pytest
 
 from edgesieve.errors import DeliveryError, InputError
 from edgesieve.mail import delivery, message
+from edgesieve.runs import sent
 from edgesieve.runs.folder import open_run
 from edgesieve.settings import load_settings
 from edgesieve.settings.operation import Email
-from tests.mail.mailbox import PASSWORD, SENDER, Mailbox, attachments
+from tests.mail.mailbox import PASSWORD, SENDER, attachments
 from tests.runs.support import command, contents, monthly, save
 
 ODD_NAME = "<img src=x> é"
@@ -30,22 +31,6 @@ def run(saved, tmp_path):
     return open_run(shutil.copytree(saved.folder, tmp_path / "runs" / saved.id))
 
 
-@pytest.fixture
-def serve_mail(tmp_path, monkeypatch):
-    boxes = []
-
-    def start(*args, **kwargs):
-        boxes.append(box := Mailbox(tmp_path, *args, **kwargs).start())
-        for name, value in box.environment.items():
-            monkeypatch.setenv(name, value)
-        return box
-
-    monkeypatch.setattr(delivery, "FIRST_PAUSE", 0.0)
-    yield start
-    for box in boxes:
-        box.stop()
-
-
 def deliver(run, box, password=PASSWORD, again=False, **given):
     return delivery.deliver(run, Email(**box.settings(**given)), password, again=again)
 
@@ -59,7 +44,7 @@ def test_a_report_arrives_once_with_its_files(run, serve_mail, security):
     assert mail.logged_in and mail["Date"] and mail["Message-ID"]
     names = ("report.pdf", "weights.csv", "trades.csv")
     assert attachments(mail) == {name: (run.folder / name).read_bytes() for name in names}
-    assert delivery.state(run) == "delivered"
+    assert sent.state(run.folder.parent, run) == "delivered"
     assert deliver(run, box, again=True) and len(box.received) == 2
 
 
@@ -99,7 +84,7 @@ def test_a_refused_recipient_is_reported_and_can_be_served_later(run, serve_mail
         DeliveryError, match=r"to c@example.com \(.*550 no such user.*edgesieve send"
     ):
         deliver(run, box, to=THREE)
-    assert delivery.state(run) == "refused"
+    assert sent.state(run.folder.parent, run) == "refused"
     assert deliver(run, box, to=THREE) == ["c@example.com"]
     assert [len(mail.recipients) for mail in box.received] == [2, 1]
 
@@ -110,7 +95,7 @@ def test_a_failed_repeat_names_a_command_that_would_repeat_it(run, serve_mail):
     box.data_replies = ["554 no"]
     with pytest.raises(DeliveryError, match=f"send {run.id} --again"):
         deliver(run, box, again=True)
-    assert delivery.state(run) == "delivered"
+    assert sent.state(run.folder.parent, run) == "delivered"
 
 
 def test_a_message_that_may_have_arrived_is_not_sent_again_unasked(run, serve_mail):
@@ -121,7 +106,7 @@ def test_a_message_that_may_have_arrived_is_not_sent_again_unasked(run, serve_ma
             deliver(run, box)
     assert len(box.received) == 1
     deliver(run, box, again=True)
-    assert delivery.state(run) == "delivered"
+    assert sent.state(run.folder.parent, run) == "delivered"
 
 
 def test_a_kill_as_the_server_accepts_does_not_lead_to_a_second_copy(run, serve_mail, monkeypatch):
@@ -176,6 +161,32 @@ def test_a_failed_login_names_the_remedy_and_not_the_password(run, serve_mail, t
     assert not any(b"wrong-secret" in data for data in contents(tmp_path).values())
 
 
+@pytest.mark.parametrize("fault", ["hangs up", "no method", "microsoft"])
+def test_a_login_that_cannot_succeed_is_refused_and_not_retried(run, serve_mail, caplog, fault):
+    box = serve_mail()
+    box.hangs_up, box.token = fault == "hangs up", fault == "microsoft"
+    if fault == "no method":
+        box.controller.SMTP_kwargs["auth_exclude_mechanism"] = ["PLAIN", "LOGIN"]
+    remedy = {"hangs up": "the password in", "no method": "only by XOAUTH2"}
+    with pytest.raises(DeliveryError, match=remedy.get(fault, "oauth_tenant")):
+        deliver(run, box, "mistyped")
+    assert sent.state(run.folder.parent, run) == "refused" and "Trying again" not in caplog.text
+
+
+def test_a_server_that_offers_only_login_is_logged_in_to(run, serve_mail):
+    box = serve_mail()
+    box.controller.SMTP_kwargs["auth_exclude_mechanism"] = ["PLAIN"]
+    assert deliver(run, box) and box.received[0].logged_in
+
+
+def test_port_465_with_starttls_says_what_is_wrong(run, serve_mail, monkeypatch):
+    box = serve_mail("tls")
+    monkeypatch.setitem(delivery.smtp.USUAL_PORTS, "tls", box.port)  # 465 itself needs root
+    with pytest.raises(DeliveryError, match=r'not STARTTLS: set `email.security` = "tls"'):
+        deliver(run, box, security="starttls")
+    assert sent.state(run.folder.parent, run) == "refused"
+
+
 def test_a_password_need_not_be_ascii(run, serve_mail):
     box = serve_mail()
     box.password = "mot de passé"
@@ -188,7 +199,7 @@ def test_a_silent_server_times_out(run, serve_mail):
         pytest.raises(DeliveryError, match="timed out"),
     ):
         deliver(run, serve_mail(), port=silent.getsockname()[1], timeout=0.1)
-    assert delivery.state(run) == "waiting"
+    assert sent.state(run.folder.parent, run) == "waiting"
 
 
 def test_an_altered_run_is_not_sent(run, serve_mail):
@@ -220,6 +231,8 @@ def test_the_send_command_outlasts_a_server_that_is_down(
         {"email": {"host": "h", "sender": SENDER, "to": "a@example.com\nBcc: b@example.com"}},
         {"email": {"host": "h", "sender": SENDER, "to": "a@example.com, b@example.com"}},
         {"email": {"host": "h", "sender": SENDER, "to": SENDER, "password": "hunter2"}},
+        {"email": {"host": "h", "sender": SENDER, "to": SENDER, "oauth_tenant": "t"}},
+        {"email": {"host": "h", "sender": SENDER, "to": SENDER, "oauth_authority": "http://h"}},
         {"schedule": {"cron": "0 7 31 2 *"}},
         {"schedule": {"timezone": "Mars/Olympus"}},
     ],

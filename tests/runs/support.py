@@ -42,15 +42,15 @@ class Watched(Runner):
         return self.results[stage]
 
 
-def save(folder, data, *, email=False, report=False, **given):
+def save(folder, data, *, email=False, draft=False, report=False, **given):
     """Write the data to `folder`, and a run on it to `folder/runs`. Returns it and its history."""
     data.write_csv(folder / "returns.csv")
     settings = load_settings(
         **{"inputs": folder / "returns.csv", "out": folder / "runs"} | QUICK | given
     )
     runner = Watched(report)
-    with locked(settings.out):
-        run, _ = select_and_save(load(settings), runner, email=email)
+    with locked(settings):
+        run, _ = select_and_save(load(settings, draft=draft, email=email), runner)
     return run, runner.results[look_back]
 
 

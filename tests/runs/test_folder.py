@@ -4,6 +4,7 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -11,10 +12,12 @@ import pytest
 import edgesieve
 from edgesieve.errors import EdgesieveError
 from edgesieve.mail.message import subject
+from edgesieve.reports import pdf
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import sha256, write_parquet
 from edgesieve.runs.folder import find_run, list_runs, locked
 from edgesieve.runs.verify import verify
+from edgesieve.settings import load_settings
 from tests.runs.support import QUICK, command, contents, monthly, save
 
 DATA = monthly()
@@ -43,6 +46,29 @@ def test_a_run_holds_the_result_and_hashes_of_everything(tmp_path):
     ]
     for name in ("weights.csv", "scores.csv", "trades.csv"):
         assert "'=1+1" in pl.read_csv(run.folder / name)["strategy"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+@pytest.mark.parametrize("private", [True, False])
+def test_runs_are_private_unless_the_settings_say_otherwise(tmp_path, private):
+    umask = os.umask(0o022)
+    try:
+        run = save(tmp_path, DATA, **{} if private else {"private": False})[0]
+    finally:
+        os.umask(umask)
+    paths = [run.folder.parent, run.folder, *run.folder.rglob("*")]
+    assert {bool(path.stat().st_mode & 0o044) for path in paths} == {not private}
+
+
+def test_without_pango_the_remedy_names_the_setting_that_saves_the_rest(tmp_path, monkeypatch):
+    def no_pango(name):
+        raise OSError("cannot load library 'libpango-1.0-0'")
+
+    monkeypatch.setattr(pdf, "importlib", SimpleNamespace(import_module=no_pango))
+    with pytest.raises(EdgesieveError, match="pdf = false"):
+        pdf.require_pdf()
+    run = save(tmp_path, DATA, report=True, pdf=False)[0]
+    assert run.report.name == "report.html" and not run.pdf.exists() and verify(run).confirmed
 
 
 def test_verify_needs_neither_the_raw_files_nor_the_original_place(tmp_path, capsys):
@@ -134,7 +160,7 @@ def test_a_folder_that_cannot_be_written_is_bad_input(tmp_path, capsys, monkeypa
 
 def test_a_run_waits_for_the_one_before_it(tmp_path):
     with ThreadPoolExecutor() as pool:
-        with locked(tmp_path / "runs"):
+        with locked(load_settings(out=tmp_path / "runs")):
             second = pool.submit(save, tmp_path, DATA)
             with pytest.raises(TimeoutError):
                 second.result(0.5)

@@ -33,13 +33,24 @@ def select(
     """
     with notebook_progress():
         universe, given = open_inputs(data, roster, config, trials=trials, **settings)
-        selection = select_and_audit(universe, given, trial_log(trials))
+        in_book = bool(config or settings.get("out"))
+        selection = select_and_audit(universe, given, trial_log(trials), in_book=in_book)
     return replace(selection, column_labels=labels_of(data, universe.names))
 
 
-def select_and_audit(universe: Universe, settings: Settings, log: Any = None) -> Selection:
-    """The selection, with its audit where the settings ask for one. `log` is a frame of trials."""
-    inputs = pipeline.admit(universe, count_trials(universe, settings, frame=log), settings)
+def select_and_audit(
+    universe: Universe, settings: Settings, log: Any = None, *, in_book: bool = False
+) -> Selection:
+    """The selection, with its audit where the settings ask for one. `log` is a frame of trials.
+
+    With `in_book`, the strategies of the runs in `out` count as trials, as they do in a run.
+    """
+    gone: tuple[str, ...] = ()
+    if in_book and settings.out.is_dir():
+        from edgesieve.runs.book import vanished
+
+        gone = vanished(universe, settings)
+    inputs = pipeline.admit(universe, count_trials(universe, settings, gone, frame=log), settings)
     selection, workings = pipeline.select(inputs)
     if not settings.audit:
         return selection

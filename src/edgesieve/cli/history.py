@@ -1,12 +1,13 @@
-"""`edgesieve history`: the saved runs."""
+"""`edgesieve history`: the saved runs, and what went wrong between them."""
 
 import argparse
 from typing import Any
 
 from edgesieve.cli.options import add_settings, print_json, settings_from
 from edgesieve.cli.terminal import table
-from edgesieve.mail import delivery
+from edgesieve.runs import sent
 from edgesieve.runs.folder import Run, latest, list_runs
+from edgesieve.runs.incidents import list_incidents
 from edgesieve.settings.operation import Operation
 from edgesieve.text import listing, number, percent
 
@@ -15,24 +16,31 @@ HEADER = ("Run", "As of", "Verdict", "Deployed", "Forecast", "Email", "Note", "H
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the list as JSON")
+    parser.add_argument("--incidents", action="store_true", help="list only what went wrong")
     add_settings(parser, Operation, inputs=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out = settings_from(arguments).out
-    runs = list_runs(out)
-    newest = latest(runs)
-    entries = [_entry(saved, saved is newest) for saved in runs]
+    runs, incidents = list_runs(out), list_incidents(out)
+    newest, email = latest(runs), sent.states(out, runs, incidents)
+    entries = [_entry(saved, saved is newest, email[saved.id]) for saved in runs]
     if arguments.json:
-        print_json(entries)
-    elif entries:
-        print(table(HEADER, map(_cells, entries), "<<<>><<<"))
-    else:
-        print(f"{out} holds no runs. Start one with `edgesieve run`, or give --out.")
+        troubles = [i.model_dump(mode="json") | {"email": email[i.id] or None} for i in incidents]
+        print_json(troubles if arguments.incidents else entries)
+        return 0
+    parts = []
+    if not arguments.incidents:
+        empty = f"{out} holds no runs. Start one with `edgesieve run`, or give --out."
+        parts.append(table(HEADER, map(_cells, entries), "<<<>><<<") if entries else empty)
+    if incidents:
+        rows = [[f"{i.at:%Y-%m-%dT%H%M%SZ}", email[i.id], i.subject, i.cause] for i in incidents]
+        parts.append(table(("Incident", "Email", "What happened", "Cause"), rows, "<<<<"))
+    print("\n\n".join(parts) or f"{out} holds no incidents.")
     return 0
 
 
-def _entry(saved: Run, is_latest: bool) -> dict[str, Any]:
+def _entry(saved: Run, is_latest: bool, email: str) -> dict[str, Any]:
     return {
         "id": saved.id,
         "started": saved.started.isoformat(),
@@ -42,7 +50,8 @@ def _entry(saved: Run, is_latest: bool) -> dict[str, Any]:
         "weights": {row.strategy: row.weight for row in saved.holdings},
         "latest": is_latest,
         "rerun": saved.rerun,
-        "email": delivery.state(saved) or None,
+        "draft": saved.draft,
+        "email": email or None,
     }
 
 
@@ -52,6 +61,6 @@ def _cells(entry: dict[str, Any]) -> list[str]:
         percent(entry["deployed"]),
         number(entry["forecast"]["sharpe"]),
         entry["email"] or "",
-        "latest" * entry["latest"] + "rerun" * entry["rerun"],
+        ", ".join(note for note in ("latest", "rerun", "draft") if entry[note]),
         listing(list(entry["weights"])),
     ]

@@ -12,19 +12,25 @@ from edgesieve.errors import DeliveryError
 if TYPE_CHECKING:
     from edgesieve.flows.selection import Outcome
 
+DRAFT = "a full report that is not advice: never the latest run, emailed or counted"
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-email", action="store_true", help="save the run, but send nothing")
+    parser.add_argument("--draft", action="store_true", help=DRAFT)
     add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     flows.quieten()
     outcome = flows.run(
-        config=config_file(arguments), send=not arguments.no_email, **given_settings(arguments)
+        config=config_file(arguments),
+        send=not arguments.no_email,
+        draft=arguments.draft,
+        **given_settings(arguments),
     )
     gc.freeze()  # spares Python a search of everything Prefect loaded, on its way out
-    show(outcome)
+    show(outcome, *["This is a draft, and not advice."] * arguments.draft)
     if outcome.undelivered:
         raise DeliveryError(outcome.undelivered)
     return 0
@@ -33,4 +39,4 @@ def run(arguments: argparse.Namespace) -> int:
 def show(outcome: "Outcome", *notes: str) -> None:
     """The decision, and last of all the report's path."""
     print(summary(outcome.selection, rows=0), "", *notes, sep="\n")
-    print(outcome.run.pdf.absolute(), flush=True)
+    print(outcome.run.report.absolute(), flush=True)

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
-    selection = select_and_audit(read_universe(settings), settings)
+    selection = select_and_audit(read_universe(settings), settings, in_book=True)
     if arguments.json:
         print_json(selection.to_dict())
     else:

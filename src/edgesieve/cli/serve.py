@@ -30,9 +30,10 @@ def run(arguments: argparse.Namespace) -> int:
     if not 0 <= arguments.port < 2**16:
         raise InputError(f"--port {arguments.port}: should be from 0 to 65535.")
     check_destination(settings.out)
-    require_pdf()
+    if settings.pdf:
+        require_pdf()
     stop = Event()
-    for name in (signal.SIGINT, signal.SIGTERM):
+    for name in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):  # Windows has no TERM
         signal.signal(name, lambda *_: stop.set())
     flows.quieten()
     from edgesieve.flows.serve import Service

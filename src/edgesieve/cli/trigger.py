@@ -13,14 +13,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--wait", action="store_true", help="wait for the run, and exit with its code"
     )
     parser.add_argument("--no-email", action="store_true", help="save the run, but send nothing")
+    parser.add_argument("--draft", action="store_true", help="as for `run`")
     add_settings(parser, Operation, inputs=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
     flows.quieten()
-    saved = trigger(settings_from(arguments).out, wait=arguments.wait, send=not arguments.no_email)
+    saved = trigger(
+        settings_from(arguments).out,
+        wait=arguments.wait,
+        send=not arguments.no_email,
+        draft=arguments.draft,
+    )
     if saved:
-        print(saved.summary.headline, saved.pdf.absolute(), sep="\n")
+        print(saved.summary.headline, saved.report.absolute(), sep="\n")
     else:
         print("The run is queued. `edgesieve history` lists it once it is saved.")
     return 0

@@ -1,58 +1,46 @@
-"""Email with retries, and a record of it so that no report goes to anybody twice."""
+"""Email with retries. Each report and each notice reaches each recipient once."""
 
 import logging
+import socket
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from email.message import EmailMessage
 from email.utils import parseaddr
 from pathlib import Path
 
 from filelock import FileLock
 
-from edgesieve.errors import DeliveryError
+from edgesieve.errors import DeliveryError, InputError
 from edgesieve.mail import message, smtp
-from edgesieve.mail.smtp import Status
-from edgesieve.runs.files import read_json, write_json
+from edgesieve.runs import sent
 from edgesieve.runs.folder import Run
+from edgesieve.runs.incidents import INCIDENTS, Incident
+from edgesieve.runs.sent import Statuses
 from edgesieve.settings.operation import Email
 from edgesieve.text import listing
 
 logger = logging.getLogger(__name__)
 
 FIRST_PAUSE, LONGEST_PAUSE = 2.0, 60.0  # seconds; it doubles with each try
-Statuses = dict[str, Status]
 
 
-def deliver(run: Run, email: Email, password: str | None, *, again: bool = False) -> list[str]:
+def deliver(run: Run, email: Email, password: smtp.Password, *, again: bool = False) -> list[str]:
     """Send the report to those who do not have it or, with `again`, to all. Returns who got it."""
+    if run.draft:
+        raise InputError(f"Run {run.id} is a draft, which is never emailed. Run without --draft.")
     if damage := run.damage():
         raise DeliveryError(
             f"Run {run.id} was not sent: {listing(damage)}. Restore it, or run again."
         )
-    path = _ledger(run)
-    command = f"edgesieve send {run.id}"
+    ledger, command = sent.ledger(run.folder.parent, run), f"edgesieve send {run.id}"
     try:
-        path.parent.mkdir(exist_ok=True)
-        with FileLock(path.with_name(".lock")):
-            known = statuses(run)
-            done = {
-                a for a, status in known.items() if status.state in ("delivered", "unconfirmed")
-            }
-            due = [address for address in recipients(email) if again or address not in done]
-
-            def note(news: Statuses) -> None:
-                """A failed repeat must not make a delivered report look unsent."""
-                known.update({a: s for a, s in news.items() if a not in done or not s.cause})
-                write_json(path, {address: asdict(status) for address, status in known.items()})
-
-            news = _send(email, password, message.report(run, email), due, note) if due else {}
+        mail = message.report(run, email)
+        due, result = _send_once(email, password, mail, ledger, run.folder, again)
     except OSError as error:
         raise DeliveryError(
             f"Run {run.id} is saved, but its email could not be sent or recorded: {error}. "
             f"Put that right, then use `{command}`."
         ) from None
-    result = {address: (known | news)[address] for address in recipients(email)}
     if faults := _faults(result):
         remedy = f"Send it to them with `{command}`."
         if again or any(status.state == "unconfirmed" for status in result.values()):
@@ -61,10 +49,29 @@ def deliver(run: Run, email: Email, password: str | None, *, again: bool = False
     return due
 
 
-def send_note(email: Email, password: str | None, subject: str, text: str) -> None:
+def notify(incident: Incident, out: Path, email: Email, password: smtp.Password) -> list[str]:
+    """Send the notice of a saved incident to those who do not have it. Returns who got it."""
+    mail = message.note(email, incident.subject, notice(incident))
+    try:
+        due, result = _send_once(email, password, mail, sent.ledger(out, incident), out / INCIDENTS)
+    except OSError as error:
+        raise DeliveryError(f"A notice could not be sent or recorded: {error}.") from None
+    if faults := _faults(result):
+        raise DeliveryError(f'The notice "{incident.subject}" was not delivered to {faults}.')
+    return due
+
+
+def notice(incident: Incident) -> str:
+    return (
+        f"{incident.cause}\n\nRecorded by edgesieve on {socket.gethostname()} at "
+        f"{incident.at:%Y-%m-%d %H:%M} UTC. `edgesieve history` lists it with the runs."
+    )
+
+
+def send_note(email: Email, password: smtp.Password, subject: str, text: str) -> None:
     """A plain message, of which no record is kept."""
-    sent = _send(email, password, message.note(email, subject, text), recipients(email))
-    if faults := _faults(sent):
+    result = _send(email, password, message.note(email, subject, text), recipients(email))
+    if faults := _faults(result):
         raise DeliveryError(f"The message was not delivered to {faults}.")
 
 
@@ -72,42 +79,49 @@ def recipients(email: Email) -> list[str]:
     return list(dict.fromkeys(parseaddr(address)[1] for address in email.to))
 
 
-def statuses(run: Run) -> Statuses:
-    """By recipient; empty if sending was never tried."""
-    path = _ledger(run)
-    try:
-        stored = read_json(path) if path.exists() else {}
-        return {address: Status(**status) for address, status in stored.items()}
-    except (ValueError, TypeError, AttributeError):
-        raise DeliveryError(
-            f"{path} is damaged, so it is not known who has this report. Delete it to send to all."
-        ) from None
+def pauses(email: Email) -> list[float]:
+    """In seconds, before each retry."""
+    return [min(FIRST_PAUSE * 2**tries, LONGEST_PAUSE) for tries in range(email.retries)]
 
 
-def state(run: Run) -> str:
-    """The least good state among the recipients, or "" if the run was not meant to be sent."""
-    states = {status.state for status in statuses(run).values()}
-    order = ("waiting", "refused", "unconfirmed", "delivered")
-    unsent = "waiting" if run.manifest.email else ""
-    return next((name for name in order if name in states), unsent)
+def _send_once(
+    email: Email,
+    password: smtp.Password,
+    mail: EmailMessage,
+    ledger: Path,
+    source: Path,
+    again: bool = False,
+) -> tuple[list[str], Statuses]:
+    """Who was due, and how it stands for all. The ledger is as private as the `source` folder."""
+    ledger.parent.mkdir(source.stat().st_mode & 0o777 | 0o700, exist_ok=True)
+    patience = email.timeout * (email.retries + 1) + sum(pauses(email))
+    with FileLock(ledger.with_name(".lock"), timeout=patience):
+        known = sent.read(ledger)
+        done = {address for address, status in known.items() if status.state not in sent.UNSENT}
+        due = [address for address in recipients(email) if again or address not in done]
 
+        def note(news: Statuses) -> None:
+            """A failed repeat must not make a delivered report look unsent."""
+            known.update({a: s for a, s in news.items() if a not in done or not s.cause})
+            for address in known.keys() - done - set(due):  # no longer among the recipients
+                del known[address]
+            sent.write(ledger, known)
 
-def _ledger(run: Run) -> Path:
-    """Beside the run folders, which never change."""
-    return run.folder.parent / ".sent" / f"{run.id}.json"
+        news = _send(email, password, mail, due, note) if due else {}
+        note(news)
+    return due, {address: (known | news)[address] for address in recipients(email)}
 
 
 def _send(
     email: Email,
-    password: str | None,
+    password: smtp.Password,
     mail: EmailMessage,
     due: list[str],
     note: Callable[[Statuses], None] = lambda _: None,
 ) -> Statuses:
     result: Statuses = {}
-    for tries in range(email.retries + 1):
-        if tries:
-            pause = min(FIRST_PAUSE * 2 ** (tries - 1), LONGEST_PAUSE)
+    for pause in (None, *pauses(email)):
+        if pause is not None:
             logger.warning("%s. Trying again in %g s", result[due[0]].cause, pause)
             time.sleep(pause)
         result |= smtp.attempt(email, password, mail, due, note)

@@ -29,16 +29,22 @@ def write_parquet(path: Path, table: pl.DataFrame) -> None:
     path.write_bytes(buffer.getbuffer())
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, *, private: bool = False) -> None:
     """Write beside the file, then rename."""
     staged = path.with_name(f".{path.name}.new")
     try:
+        staged.touch(0o600 if private else 0o666)
         staged.write_bytes(text.encode())
         flush(staged)
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
     flush(path.parent)
+
+
+def make_folder(path: Path, private: bool) -> None:
+    """A folder that is there already keeps its permissions."""
+    path.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
 
 
 def flush(path: Path) -> None:

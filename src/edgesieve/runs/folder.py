@@ -14,12 +14,13 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from edgesieve.errors import EdgesieveError, InputError
-from edgesieve.runs.files import flush, sha256, write_whole
+from edgesieve.runs.files import make_folder, sha256, write_whole
 from edgesieve.schemas.manifest import FORMAT, Holding, Manifest, Summary, Versioned
+from edgesieve.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-MANIFEST, LATEST, STAGING = "manifest.json", "LATEST", ".unfinished"
+MANIFEST, LATEST, STAGING, LOCK = "manifest.json", "LATEST", ".unfinished", ".lock"
 RESULT, HISTORY, SCORES = "result.json", "history.json", "data/scores.parquet"
 # What reading a file of a damaged run can raise.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError)
@@ -41,6 +42,11 @@ class Run:
         return self.folder / "report.pdf"
 
     @property
+    def report(self) -> Path:
+        """The PDF or, if the run was made without one, the web page."""
+        return self.pdf if self.pdf.name in self.manifest.outputs else self.pdf.with_suffix(".html")
+
+    @property
     def started(self) -> datetime:
         return self.manifest.started
 
@@ -54,9 +60,18 @@ class Run:
         return self.manifest.rerun
 
     @property
+    def draft(self) -> bool:
+        return self.manifest.draft
+
+    @property
+    def email(self) -> bool:
+        """Whether it was made to be emailed."""
+        return self.manifest.email
+
+    @property
     def advice(self) -> bool:
         """Whether it was meant to be acted on: it is neither a draft nor a rerun of the past."""
-        return not (self.manifest.draft or self.rerun)
+        return not (self.draft or self.rerun)
 
     @property
     def summary(self) -> Summary:
@@ -151,28 +166,45 @@ def check_destination(out: Path) -> None:
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[None]:
+def locked(settings: Settings) -> Iterator[None]:
     """Be the folder's only writer. The system frees the lock if the process is killed."""
-    out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / ".lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        logger.warning("Waiting for another run in %s to finish", out)
-        lock.acquire()
-    try:
+    make_folder(settings.out, settings.private)
+    if is_locked(settings.out / LOCK):
+        logger.warning("Waiting for another run in %s to finish", settings.out)
+    with lock(settings.out / LOCK, settings.private).acquire(settings.deadline):
         yield
-    finally:
-        lock.release()
+
+
+def lock(path: Path, private: bool) -> FileLock:
+    return FileLock(path, mode=0o600) if private else FileLock(path)
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        if path.exists():
+            FileLock(path).acquire(timeout=0).lock.release()
+    except Timeout:
+        return True
+    return False
+
+
+def overdue(settings: Settings) -> EdgesieveError:
+    """What to say of a run that has been ended at its deadline."""
+    remedy = "If it needs longer, raise `deadline`."
+    if is_locked(settings.out / LOCK):
+        remedy = f"Another run holds {settings.out / LOCK}, and may be suspended: resume or end it."
+    return EdgesieveError(
+        f"The run was ended at its deadline of {settings.deadline:,g} seconds. {remedy}"
+    )
 
 
 @contextmanager
-def staging_folder(out: Path) -> Iterator[Path]:
+def staging_folder(settings: Settings) -> Iterator[Path]:
     """An empty folder to write a run in, while the lock is held."""
-    folder = out / STAGING
+    out, folder = settings.out, settings.out / STAGING
     shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
     try:
-        folder.mkdir()
+        folder.mkdir(0o700 if settings.private else 0o777)
         yield folder
     except OSError as error:
         raise EdgesieveError(
@@ -183,22 +215,12 @@ def staging_folder(out: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def new_id(out: Path, started: datetime) -> str:
-    name = stem = f"{started:%Y-%m-%dT%H%M%SZ}"
+def new_id(out: Path, started: datetime, draft: bool) -> str:
+    name = stem = f"{started:%Y-%m-%dT%H%M%SZ}" + "-draft" * draft
     repeat = 1
     while (out / name).exists():
         name = f"{stem}-{(repeat := repeat + 1)}"
     return name
-
-
-def move_into_place(folder: Path) -> Run:
-    """Rename a finished folder into place, and only then let LATEST name it."""
-    for path in (*folder.rglob("*"), folder):
-        flush(path)
-    run = open_run(folder.rename(folder.with_name(open_run(folder).manifest.id)))
-    flush(folder.parent)
-    point_latest(folder.parent)
-    return run
 
 
 def point_latest(out: Path) -> None:

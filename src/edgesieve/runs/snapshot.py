@@ -6,6 +6,7 @@ the same as the previous run's is a hard link to it and takes no room.
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -42,6 +43,7 @@ def _matrices(universe: Universe) -> dict[str, Floats]:
 
 def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None) -> Fingerprints:
     """Write `data/`, and return the fingerprints of the strategies' names and of their records."""
+    shutil.rmtree(folder / "data", ignore_errors=True)  # a retry must not write through a link
     (folder / "data").mkdir()
     reusable = {}
     with suppress(OSError, ValueError):  # a damaged run only saves no room

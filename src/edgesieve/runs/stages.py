@@ -1,4 +1,4 @@
-"""The stages of a run, in order: the pipeline, then what saves its result."""
+"""The stages of a run after reading, in order: the pipeline, then what saves its result."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,13 +14,9 @@ from edgesieve.runs.load import Loaded
 
 
 def select_and_save(
-    loaded: Loaded,
-    run: pipeline.Runner = pipeline.IN_PROCESS,
-    *,
-    flow_run: str | None = None,
-    email: bool = False,
+    loaded: Loaded, run: pipeline.Runner = pipeline.IN_PROCESS, *, flow_run: str | None = None
 ) -> tuple[Run, Selection]:
-    """The caller has locked the folder of runs. `email` says that the report is to be sent."""
+    """The caller has locked the folder of runs."""
     inputs, settings = loaded.inputs, loaded.settings
     selection, workings = pipeline.select(inputs, run)
     parts: dict[str, Any] = {
@@ -29,8 +25,17 @@ def select_and_save(
     }
     if settings.audit:  # as in `score --audit --json`
         selection = replace(selection, audit=parts["audit"])
-    with staging_folder(settings.out) as folder:
+    with staging_folder(settings) as folder:
         stored = run(record.store, loaded, selection, folder)
         parts["history"] = run(history.look_back, loaded, stored)
-        run(write_report, selection, folder, sources=inputs.universe.sources, **parts)
-        return run(record.publish, stored, parts, flow_run=flow_run, email=email), selection
+        run(
+            write_report,
+            selection,
+            folder,
+            sources=inputs.universe.sources,
+            pdf=settings.pdf,
+            draft=loaded.draft,
+            **parts,
+        )
+        saved = run(record.publish, stored, parts, flow_run=flow_run, private=settings.private)
+    return saved, selection

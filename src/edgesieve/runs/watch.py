@@ -32,9 +32,12 @@ class Watch:
     def settled(self, seconds: float, now: float) -> bool:
         return now - self.changed >= seconds
 
-    def already_read(self, out: Path) -> bool:
-        """Whether the latest run read just these contents, as after a copy of the same export."""
-        if not (run := latest(list_runs(out))):
+    def already_read(self, out: Path, email: bool) -> bool:
+        """Whether the latest run read just these contents, as after a copy of the same export.
+
+        With `email`, a run that was not to be sent does not count.
+        """
+        if not (run := latest([run for run in list_runs(out) if run.email or not email])):
             return False
         read = {source.sha256 for source in run.manifest.inputs}
         try:

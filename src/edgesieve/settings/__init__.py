@@ -14,14 +14,14 @@ from edgesieve.settings.base import FILE_ONLY
 from edgesieve.settings.computing import Computing
 from edgesieve.settings.limits import Limits
 from edgesieve.settings.method import Method
-from edgesieve.settings.operation import Operation
+from edgesieve.settings.operation import Operation, Running
 from edgesieve.settings.reading import Reading
 from edgesieve.settings.replaying import Replaying
 
 DEFAULT_FILE = Path("edgesieve.toml")
 
 
-class Settings(Computing, Replaying, Operation, Limits, Method, Reading):
+class Settings(Computing, Replaying, Running, Operation, Limits, Method, Reading):
     """Every setting, validated."""
 
 

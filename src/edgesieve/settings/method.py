@@ -1,5 +1,6 @@
 """Settings of the statistical tests."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
@@ -34,6 +35,8 @@ class Method(Group):
         """Without this, `0` or `7.5` would be taken for the name of a trial log."""
         try:
             count = float(value)
+        except OverflowError:
+            count = math.inf
         except (TypeError, ValueError):
             return value
         if isinstance(value, bool) or not count.is_integer() or not 1 <= count <= MAX_TRIALS:

@@ -4,15 +4,17 @@ import re
 from datetime import UTC, datetime
 from email.utils import parseaddr
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from edgesieve.settings.base import FILE_ONLY, Group, Location
 
 PASSWORD_VARIABLE = "EDGESIEVE_SMTP_PASSWORD"
 USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def _one_address(text: str) -> str:
@@ -38,6 +40,13 @@ class Email(Group):
     password_secret: str | None = Field(
         default=None, description="the name of a Prefect secret that holds the password"
     )
+    oauth_tenant: str | None = Field(
+        default=None, pattern=r"^\w[\w.-]*$", description="Microsoft 365's directory (tenant) ID"
+    )
+    oauth_client_id: str | None = Field(default=None, description="the application (client) ID")
+    oauth_authority: str = Field(
+        default="https://login.microsoftonline.com", description="who issues the OAuth2 tokens"
+    )
     timeout: float = Field(default=30, gt=0, le=600, description="seconds to wait for an answer")
     retries: int = Field(default=3, ge=0, le=10, description="further tries after a passing fault")
 
@@ -46,16 +55,32 @@ class Email(Group):
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
 
+    @field_validator("oauth_authority")
+    @classmethod
+    def _encrypted(cls, address: str) -> str:
+        parts = urlsplit(address)
+        schemes = ("https", "http") if parts.hostname in THIS_MACHINE else ("https",)
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError("should be an https:// address")
+        return address
+
+    @model_validator(mode="after")
+    def _whole_application(self) -> Self:
+        if bool(self.oauth_tenant) != bool(self.oauth_client_id):
+            raise ValueError("OAuth2 needs both `oauth_tenant` and `oauth_client_id`")
+        return self
+
 
 class Schedule(Group):
     cron: str | None = Field(default=None, description="when to run, such as 0 7 1 * *")
-    timezone: str = Field(default="UTC", description="of the cron, such as Europe/London")
+    monitor: str | None = Field(default=None, description="when to check the holdings, likewise")
+    timezone: str = Field(default="UTC", description="of both, such as Europe/London")
     watch: bool = Field(default=False, description="run when the input files change")
     settle: float = Field(
         default=10, ge=0, le=3600, description="seconds for which the files must stay unchanged"
     )
 
-    @field_validator("cron")
+    @field_validator("cron", "monitor")
     @classmethod
     def _a_cron(cls, cron: str | None) -> str | None:
         if cron is not None:
@@ -67,7 +92,8 @@ class Schedule(Group):
                 next(CronSim(cron, datetime.now(UTC)))
             except (CronSimError, StopIteration):
                 raise ValueError(
-                    "should be a minute, hour, day, month and weekday that occur, such as 0 7 1 * *"
+                    "should be a minute, hour, day, month and weekday that occur, such as "
+                    "0 7 1 * * or, for the last business day of each month, 0 18 LW * *"
                 ) from None
         return cron
 
@@ -78,6 +104,14 @@ class Schedule(Group):
             return ZoneInfo(name).key
         except (KeyError, ValueError, OSError):
             raise ValueError("should be a time zone, such as Europe/London") from None
+
+
+class Running(Group):
+    pdf: bool = Field(default=True, description="write the report as a PDF too, which needs Pango")
+    private: bool = Field(default=True, description="let only their owner read the runs")
+    deadline: float = Field(
+        default=7200, ge=1, le=7 * 86400, description="seconds after which a run is ended"
+    )
 
 
 class Operation(Group):

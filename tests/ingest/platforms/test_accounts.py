@@ -60,8 +60,8 @@ def test_nothing_in_a_run_folder_names_an_account(save, tmp_path):
         blocks=8,
         audit=False,
     )
-    with locked(settings.out):
-        run, _ = select_and_save(load_run(settings), Runner(), email=False)
+    with locked(settings):
+        run, _ = select_and_save(load_run(settings), Runner())
     scores = pl.read_csv(run.folder / "scores.csv")
     assert sorted(scores["strategy"]) == [
         *(
