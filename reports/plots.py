@@ -98,6 +98,7 @@ def _replay(replay: Replay, figure: Figure) -> None:
     axes = figure.subplot_mosaic("EE;CA", height_ratios=[3, 2])
     _chart(axes["E"], "Growth of 1 out of sample, at constant risk", replay_charts.equity, replay)
     _chart(axes["C"], "Forecast against outcome", replay_charts.calibration, replay)
+    axes["C"].set_ylabel(replay.basis.ratio_name.capitalize())
     _chart(axes["A"], "Capital deployed and turnover", replay_charts.activity, replay)
 
 

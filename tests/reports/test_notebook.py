@@ -57,6 +57,12 @@ def test_a_replay_shows_each_rule(replay):
     assert curves == [rule.equity[-1] for rule in replay.rules.values()]
 
 
+def test_beyond_a_benchmark_a_replay_speaks_of_information_ratios(records):
+    beyond = edgesieve.replay(records, replay_start=2005, **QUICK | {"benchmark": "H"})
+    assert "earned an information ratio of" in beyond._repr_html_()
+    assert "Information ratio" in words(beyond.plot())
+
+
 def test_an_audit_shows_each_finding(selection):
     assert selection.audit._repr_html_().count("<li>") == len(selection.audit.sentences)
     assert "More trials raise the bar" in words(selection.audit.plot())

@@ -17,6 +17,7 @@ from edgesieve.settings import Settings
 from edgesieve.stats.display import Displayed
 from edgesieve.stats.sharpe import sharpe_variance
 from edgesieve.text import count, number
+from edgesieve.universe import Basis
 
 RISK = 0.1  # the annual volatility to which every rule is scaled, from what was known at the time
 RULES = {
@@ -82,6 +83,7 @@ class Replay(Displayed):
     steps: tuple[Step, ...]
     rules: dict[str, Performance]
     settings: Settings
+    basis: Basis
     parameters: tuple[ParameterStability, ...] = ()  # where the roster gives variants' parameters
     column_labels: Mapping[str, Hashable] = field(default_factory=dict)  # the caller's own, by name
 
@@ -117,8 +119,8 @@ class Replay(Displayed):
         figures = self.calibration
         return (
             f"Over {count(len(self.steps), 'decision')} from {self.dates[0]} to {self.dates[-1]}, "
-            f"the mix earned a Sharpe of {number(figures['outcome'])} at constant risk, against a "
-            f"forecast of {number(figures['forecast'])} and a naive figure of "
+            f"the mix earned {self.basis.a_ratio} of {number(figures['outcome'])} at constant "
+            f"risk, against a forecast of {number(figures['forecast'])} and a naive figure of "
             f"{number(figures['naive_sharpe'])}."
         )
 

@@ -71,7 +71,9 @@ def replay_from(universe: Universe, settings: Settings, log: Any = None) -> Repl
         )
     rules = {rule: book.performance() for rule, book in books.items()}
     parameters = parameter_stability(universe, {step.as_of: step.mix for step in steps})
-    return Replay(np.concatenate(periods), tuple(steps), rules, settings, parameters)
+    return Replay(
+        np.concatenate(periods), tuple(steps), rules, settings, universe.basis, parameters
+    )
 
 
 def _beyond_benchmarks(past: Universe, future: Universe) -> tuple[Floats, Floats]:
