@@ -79,7 +79,7 @@ def _selection(selection: Selection, figure: Figure) -> None:
         subject = "The portfolio" if selection.mix_is_held else "The best mix on offer"
         title = f"{subject}, fully deployed: its record, which flatters it"
         _chart(rest[0].subplots(), title, charts.equity, record, selection.unit)
-        _chart(rest[1].subplots(), "What to expect", charts.promise, forecast)
+        _chart(rest[1].subplots(), f"{selection.ratio_name} to expect", charts.promise, forecast)
 
 
 def _weights(axes: Axes, leaders: pl.DataFrame, short: ShortNames) -> None:
