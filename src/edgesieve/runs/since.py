@@ -87,7 +87,7 @@ class Result:
         main = [c for c in self.causes[:CAUSES_NAMED] if c.gain * first > MINOR * first**2]
         named = [f"{cause.strategy} {self._made(cause.gain)}" for cause in main]
         rest = sum(cause.gain for cause in self.causes[len(main) :])
-        named += [f"the rest {self._made(rest)}"] * (len(self.causes) > len(main))
+        named += [f"the rest {self._made(rest)}"] * (self.show(rest) != self.show(0.0))
         return f"{listing(named)}." * bool(main)
 
     def to_dict(self) -> dict[str, Any]:
