@@ -73,7 +73,9 @@ def test_a_level_lies_between_the_backtests_worst_fall_and_half_as_much_again():
         strategy, backtest = row(table, place), worst(values[:208, place])
         assert strategy["backtest_drawdown"] == pytest.approx(-backtest)
         assert backtest <= -strategy["cut_level"] + 1e-6
-        assert -strategy["cut_level"] <= 1.5 * backtest + 1e-6 or strategy["cut_years"] < 5.01
+        live = values[208:, place]
+        recovered = worst(live[: np.append(0, live.cumsum()).argmax()])
+        assert -strategy["cut_level"] <= 1.5 * max(backtest, recovered) + 1e-6 or strategy["cut_years"] < 5.01
 
 
 def test_a_record_too_short_or_flat_has_no_level():

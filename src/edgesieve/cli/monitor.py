@@ -32,10 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _send(email: Email, subject: str, text: str) -> None:
     """Most checks send nothing, and need not load the means to."""
     from edgesieve.flows import mail
-    from edgesieve.mail import delivery
 
     flows.quieten()
-    delivery.send_note(email, mail.password(email), subject, text)
+    mail.send_note(email, subject, text)
 
 
 def _shown(found: Check) -> str:

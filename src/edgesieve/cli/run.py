@@ -8,6 +8,7 @@ from edgesieve import flows
 from edgesieve.cli.options import add_settings, config_file, given_settings
 from edgesieve.cli.summary import summary
 from edgesieve.errors import DeliveryError
+from edgesieve.runs.history import opening
 
 if TYPE_CHECKING:
     from edgesieve.flows.selection import Outcome
@@ -38,5 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def show(outcome: "Outcome", *notes: str) -> None:
     """The decision, and last of all the report's path."""
-    print(summary(outcome.selection, rows=0), "", *notes, sep="\n")
+    happened, alarms = opening(outcome.run)
+    print(summary(outcome.selection, rows=0, opening=[*happened, *alarms]), "", *notes, sep="\n")
     print(outcome.run.report.absolute(), flush=True)

@@ -68,14 +68,6 @@ def check(settings: Settings) -> Check:
     return Check(universe.dates[-1].item(), last, universe.unit, holdings, unchecked)
 
 
-def monitor(settings: Settings, send: Send) -> Check:
-    """`check`, then `tell` if there is an [email]."""
-    found = check(settings)
-    if settings.email:
-        tell(found, settings.out, settings.email, send)
-    return found
-
-
 def tell(found: Check, out: Path, email: Email, send: Send) -> int:
     """Email each recipient the breaches that they have not had. Returns how many were waiting.
 

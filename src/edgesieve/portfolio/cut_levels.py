@@ -20,7 +20,7 @@ from edgesieve.universe import Universe
 
 USUAL_YEARS, FEWEST_YEARS, MOST_YEARS = 20.0, 5.0, 100.0  # between a healthy strategy's hits
 HEALTHY_SHARE, HEALTHY_RANGE = 0.5, (0.25, 1.5)  # of its record's annual Sharpe ratio
-BACKTEST_MULTIPLE = 1.5  # of the worst drawdown of a backtest of at least `LONG_YEARS`
+BACKTEST_MULTIPLE = 1.5  # of the worst fall before the peak, given a backtest of `LONG_YEARS`
 LONG_YEARS = 3  # also the latest stretch whose volatility counts, if it is the higher
 FEWEST_MOVES, FEWEST_MONTHS = 12, 6  # a level rests on at least this much of the record
 DOUBT = 1.0  # standard errors added to the volatility
@@ -100,7 +100,8 @@ def _levels(universe: Universe, places: Ints, quit_drawdown: float | None) -> pl
     reference = _reference(-as_depth(record) if compound else record, start + falls.peak, per_year)
     healthy, deviation, run = _healthy(reference, per_year)
     depth = run.depth(USUAL_YEARS)
-    customary = np.where(backtest_years >= LONG_YEARS, as_depth(BACKTEST_MULTIPLE * worst), np.inf)
+    customary = as_depth(BACKTEST_MULTIPLE * np.minimum(worst, falls.recovered))
+    customary[~(backtest_years >= LONG_YEARS)] = np.inf
     depth = np.fmin(depth, np.maximum(customary, run.depth(FEWEST_YEARS)))
     depth = np.maximum(depth, np.nan_to_num(as_depth(worst)))
     level = np.expm1(-depth) if compound else -depth

@@ -38,13 +38,18 @@ class Falls:
         """The lowest point since the peak."""
         return np.asarray(self.path.min(1, initial=0.0, where=self._after(self.peak)))
 
+    @property
+    def recovered(self) -> Floats:
+        """The worst fall before the peak."""
+        return np.asarray(self.path.min(1, initial=0.0, where=~self._after(self.peak)))
+
     def crossed(self, levels: Floats) -> Ints:
         """The row in which each went past its level; -1 if it is not past it now, or has none.
 
         A strategy that hovers around its level has gone past it once, not every other day.
         """
-        recovered = _last(self.path > RECOVERED * levels[:, None])
-        past = (self.path <= levels[:, None]) & self._after(recovered)
+        back = _last(self.path > RECOVERED * levels[:, None])
+        past = (self.path <= levels[:, None]) & self._after(back)
         return np.where(past.any(1), past.argmax(1), -1)
 
     def _after(self, rows: Ints) -> Bools:
