@@ -75,7 +75,10 @@ def test_a_level_lies_between_the_backtests_worst_fall_and_half_as_much_again():
         assert backtest <= -strategy["cut_level"] + 1e-6
         live = values[208:, place]
         recovered = worst(live[: np.append(0, live.cumsum()).argmax()])
-        assert -strategy["cut_level"] <= 1.5 * max(backtest, recovered) + 1e-6 or strategy["cut_years"] < 5.01
+        assert (
+            -strategy["cut_level"] <= 1.5 * max(backtest, recovered) + 1e-6
+            or strategy["cut_years"] < 5.01
+        )
 
 
 def test_a_record_too_short_or_flat_has_no_level():
