@@ -107,10 +107,9 @@ def bars(path: Path, rows: int, *, levels: bool) -> Job:
     returns = np.random.default_rng(0).normal(0, 0.0003, rows).round(7)
     values = {"equity": (1e5 * np.cumprod(1 + returns)).round(2)} if levels else {"ret": returns}
     pl.DataFrame({"time": minutes} | values).write_csv(path, datetime_format="%F %T")
-    day = pl.col("equity").last() if levels else (pl.col("ret") + 1).product() - 1
-    return lambda: (
-        pl.read_csv(path, try_parse_dates=True).group_by(pl.col("time").dt.date()).agg(day)
-    )
+    result = pl.col("equity").last() if levels else (pl.col("ret") + 1).product() - 1
+    day = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S", cache=False).dt.date()
+    return lambda: pl.read_csv(path).group_by(day).agg(result)
 
 
 def folder(path: Path, files: int, *, text: Callable[[int], str]) -> Job:

@@ -48,10 +48,12 @@ def _in_one_format(cells: pl.Series) -> pl.Series:
         return as_text(cells)
     cells = as_text(cells)
     kind = pl.Datetime if "%H" in pattern else pl.Date
-    stamps = cells.str.strptime(kind, pattern, strict=False, cache=kind == pl.Date)
-    lengths = cells.str.len_bytes()  # Polars would take 24-01-02 for the year 24
-    is_even = lengths.min() == lengths.max() or "%.f" in pattern
-    return stamps if is_even and stamps.null_count() == cells.null_count() else cells
+    text = pl.first()
+    stamps = text.str.strptime(kind, pattern, strict=False, cache=kind == pl.Date)
+    if "%.f" not in pattern:  # Polars would take 24-01-02 for the year 24
+        stamps = pl.when(text.str.len_bytes() == len(first)).then(stamps)
+    parsed = cells.to_frame().lazy().select(stamps).collect().to_series()  # on every core
+    return parsed if parsed.null_count() == cells.null_count() else cells
 
 
 def _from_count(cells: pl.Series) -> pl.Series:
