@@ -10,7 +10,8 @@ from edgesieve.reports.formats import brief, month
 
 # In half points: the plot, and the room for labels to its left and beneath it.
 WIDTH, HEIGHT, LEFT, BENEATH = 318, 116, 54, 20
-LONGEST_BACKTEST = 1.5  # times what follows it, which a longer one would crowd out
+# A longer backtest would crowd out what follows it.
+BACKTEST_SHOWN = np.timedelta64(5 * 365, "D")
 SAND = "#f6eedd"
 LEAST_GROWTH = 1e-6
 
@@ -61,8 +62,7 @@ def _shapes(sheet: Sheet) -> list[Shape]:
     shapes = [_area(sheet.expected, TINT)] if sheet.expected else []
     first = 0
     if start:
-        reach = LONGEST_BACKTEST * max(end - dates[start], np.timedelta64(730, "D"))
-        first = max(int(dates.searchsorted(dates[start] - reach)) - 1, 0)
+        first = max(int(dates.searchsorted(dates[start] - BACKTEST_SHOWN)) - 1, 0)
         shapes += [(dates[first : start + 1], sheet.equity[first : start + 1], f'stroke="{GREY}"')]
     shapes += [(dates[start:], sheet.equity[start:], f'stroke="{ACCENT}"')]
     if sheet.cut_equity is not None:

@@ -29,6 +29,20 @@ def doubts(report: Report) -> str:
     return " ".join(f"{doubt}: {listing(names, 2)}." for doubt, names in found.items() if names)
 
 
+def wait_in_words(report: Report) -> str:
+    """Where nothing is advised: when the best on offer might be."""
+    if report.holdings or not report.audit:
+        return ""
+    rows = (row for row in report.audit.waiting.shown(0, CHOSEN) if row["to_core"])
+    waits = [
+        f"{row['strategy']}, {_months(row['to_core'])}"
+        for row in rows
+        if report.rows.get(row["strategy"], {}).get("eligible")
+    ]
+    told = f"Months more for a record to stand clear of luck, at its present pace: {'; '.join(waits[:3])}."
+    return told if waits else ""
+
+
 def remarks(report: Report) -> defaultdict[str, list[str]]:
     """Each strategy's warning signs."""
     said: defaultdict[str, list[str]] = defaultdict(list)

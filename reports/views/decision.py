@@ -27,6 +27,11 @@ class Fit(NamedTuple):
     minor: bool = True
     letters: int = 600  # of one line
 
+    @property
+    def roomy(self) -> bool:
+        """Whether its lesser type can grow with it."""
+        return self.points >= 8
+
 
 # From the roomiest to the tightest.
 FITS = (
@@ -159,6 +164,7 @@ def _why(report: Report) -> Iterator[Line]:
         yield Line("Replay", replay.in_words(report.replay, report.ratio))
     if report.audit:
         yield Line("Trial count", report.audit.counts.in_words)
+    yield Line("How long", audit.wait_in_words(report), minor=True)
     yield Line("Ranking", selection.pbo_in_words, minor=True)
     yield Line("More positions", selection.wider_in_words or "", "warn", minor=True)
 

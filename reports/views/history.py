@@ -29,7 +29,14 @@ def tone(standing: str) -> Tone:
 
 def facts(report: Report, result: Result) -> list[Fact]:
     span = f"{day(result.since)} to {day(result.until)}"
-    made = [Fact("The last advice made", result.show(result.gain), span, tone(result.standing))]
+    made = [
+        Fact(
+            f"The last advice made{report.above_cash}",
+            result.show(result.gain),
+            span,
+            tone(result.standing),
+        )
+    ]
     if result.standing != "cash":
         interval = f"80% interval: {report.estimate(result.low)} to {report.estimate(result.high)}"
         made += [Fact("It was forecast", report.estimate(result.expected), interval)]

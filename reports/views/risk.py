@@ -7,11 +7,12 @@ import numpy as np
 
 from edgesieve.forecast.books import Book
 from edgesieve.reports.formats import chance, money, month
-from edgesieve.reports.views.report import Fact, Report
+from edgesieve.reports.views.report import Fact, Line, Report
 from edgesieve.result import Selection
-from edgesieve.text import number, percent
+from edgesieve.text import listing, number, percent
 
 LARGEST_MATRIX, PAIRS = 8, 4
+PARTLY_BACKTEST = "* Partly a backtest, without its profit."
 SCENARIOS = {
     "sample": "As in the records",
     "shrunk": "As the forecast takes them",
@@ -113,11 +114,39 @@ def basis(report: Report) -> str:
         if report.selection.mix_is_held
         else "These figures are for the best mix on offer, fully invested"
     )
-    terms = {"share": "as returns", "money": "in money", "vol": "in annual volatilities"}
+    terms = {"share": report.above_cash and ",", "money": ", in money", "vol": ", in volatilities"}
     benchmark = " The benchmark is taken to earn no more than cash." * bool(
         selection.basis.benchmarks
     )
-    return f"{words}, {terms[unit]}{report.above_cash}.{benchmark}"
+    return f"{words}{terms[unit]}{report.above_cash}.{benchmark}"
+
+
+def _worst_months(report: Report, book: Book) -> list[str]:
+    return [
+        f"{report.amount(each.result)} in {month(each.month)}{'*' * each.backtest}"
+        for each in book.worst_months
+    ]
+
+
+def advised_book(report: Report) -> list[Line]:
+    """Where there is no held book to set it beside."""
+    if not (book := report.selection.books.advised):
+        return []
+    note = f" {PARTLY_BACKTEST}" * any(each.backtest for each in book.worst_months)
+    lines = [
+        Line(
+            "Bad months",
+            f"Volatility is {report.estimate(book.volatility)} a year. The worst month in twenty "
+            f"loses {report.estimate(-book.expected_shortfall)} on average (expected shortfall).",
+        ),
+        Line(
+            "Worst months",
+            f"At these sizes, the records had {listing(_worst_months(report, book))}. The choosing "
+            f"flatters them.{note}",
+        ),
+        Line("Capital", capital_in_words(report)),
+    ]
+    return [line for line in lines if line.text]
 
 
 class Comparison(NamedTuple):
@@ -126,17 +155,11 @@ class Comparison(NamedTuple):
     note: str
 
 
-def books(report: Report) -> Comparison | None:
+def books(report: Report) -> Comparison:
     """The held book beside the advised one. A figure that neither has is left out."""
     both = report.selection.books
     given = {"Held now": both.held, "Advised": both.advised}
     shown = {title: book for title, book in given.items() if book}
-
-    def worst(book: Book) -> str:
-        return "\n".join(
-            f"{report.amount(each.result)}, {month(each.month)}{'*' * each.backtest}"
-            for each in book.worst_months
-        )
 
     figures: list[tuple[str, str, Callable[[Book], str]]] = [
         ("Positions", "", lambda book: f"{book.positions:,}"),
@@ -163,13 +186,15 @@ def books(report: Report) -> Comparison | None:
             "the bad drawdown plus the margin",
             lambda book: report.estimate(book.capital_needed) if book.capital_needed else "",
         ),
-        ("Worst months", "had these sizes been held; the choosing flatters them", worst),
+        (
+            "Worst months",
+            "had these sizes been held; the choosing flatters them",
+            lambda book: "\n".join(_worst_months(report, book)),
+        ),
     ]
     rows = [(name, note, [show(book) for book in shown.values()]) for name, note, show in figures]
-    note = "* Partly a backtest, without its profit." * any(
-        m.backtest for b in shown.values() for m in b.worst_months
-    )
-    return Comparison(list(shown), [row for row in rows if any(row[2])], note) if shown else None
+    note = PARTLY_BACKTEST * any(m.backtest for b in shown.values() for m in b.worst_months)
+    return Comparison(list(shown), [row for row in rows if any(row[2])], note)
 
 
 class Stress(NamedTuple):
