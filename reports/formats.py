@@ -36,6 +36,11 @@ def money(value: float | None) -> str:
     return number(value, 2 if value and abs(value) < 100 else 0)
 
 
+def rounded(forecast: float | None) -> float | None:
+    """To the three digits that a forecast deserves."""
+    return forecast and float(f"{forecast:.3g}")
+
+
 def brief(value: float) -> str:
     """1.25k for 1,250."""
     power = min(int(math.log10(max(abs(value), 1)) // 3), 4)

@@ -76,4 +76,6 @@ def _abridge(parts: list[str], shared: set[str], frequency: Counter[str]) -> str
             break
         kept[at] = "\0"
         text = re.sub("[ _]*\0+", ELLIPSIS, "".join(kept))
+    if kept[0] == "\0":  # what room is left goes to the name's start
+        text = parts[0].rstrip(" _")[: max(WIDTH - len(text), 0)] + text
     return shorten(text, WIDTH)

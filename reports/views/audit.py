@@ -39,8 +39,8 @@ def wait_in_words(report: Report) -> str:
         for row in rows
         if report.rows.get(row["strategy"], {}).get("eligible")
     ]
-    told = f"Months more for a record to stand clear of luck, at its present pace: {'; '.join(waits[:3])}."
-    return told if waits else ""
+    told = "Months more for a record to stand clear of luck, at its present pace"
+    return f"{told}: {'; '.join(waits[:3])}." if waits else ""
 
 
 def remarks(report: Report) -> defaultdict[str, list[str]]:

@@ -91,9 +91,15 @@ def _height(page: PageOne, fit: Fit) -> float:
     lines = (*page.alarms, *page.happened, *page.to_do, *page.why, *page.risks)
     ems = 26 + 2.7 * bool(page.happened) + 1.5 * bool(page.alarms)
     ems += sum(0.65 + 1.3 * math.ceil(len(line.text) / letters) for line in lines)
+    for_names = WIDTH / fit.points - sum(_width(column.title) for column in page.table.columns)
     for positions, totals in page.table.blocks:
-        ems += 1.8 * (len(positions) + len(totals)) + 1.15 * fit.reasons * len(positions)
+        names = sum(math.ceil(0.56 * len(each.name) / max(for_names, 1)) for each in positions)
+        ems += 1.3 * names + (0.5 + 1.15 * fit.reasons) * len(positions) + 1.8 * len(totals)
     return ems * fit.points
+
+
+def _width(title: str) -> float:
+    return 0.9 + 0.5 * max(6, *map(len, title.split("\n")))
 
 
 def basis(report: Report) -> str:
@@ -140,7 +146,7 @@ def _facts(report: Report) -> list[Fact]:
             f"80% interval: {number(forecast.low)} to {number(forecast.high)}",
             "key",
         ),
-        Fact("In its record", number(forecast.naive_sharpe), "flattered by the choosing"),
+        Fact("In its record", number(forecast.naive_sharpe), "chosen with hindsight"),
         Fact(
             "Probability of an edge",
             chance(forecast.edge_probability),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from edgesieve.portfolio.statement import Sizing, Usage
-from edgesieve.reports.formats import chance, money
+from edgesieve.reports.formats import chance, money, rounded, shorten
 from edgesieve.reports.views.report import Line, Report, Row, Tone
 from edgesieve.reports.views.sheets import betas, how_often
 from edgesieve.reports.views.strategies import best_of_the_rest
@@ -79,7 +79,12 @@ def table(report: Report, most_held: int, most_closed: int, *, reasons: bool) ->
         fallen = sum(bool(row["past_cut"]) for row in unlisted)
         why = f"Past the cut level: {fallen:,}. " * bool(fallen)
         totals += [Total(name, f"{why}See “What to do”; the workbook has every order.")]
-    blocks = [(positions([*held[:most_held], *closed[:most_closed]]), [*totals, *_cash(report)])]
+    blocks = [
+        (
+            positions([*held[:most_held], *closed[:most_closed]]),
+            [*totals, *_cash(report, bool(offered))],
+        )
+    ]
     return Table(columns, blocks + [(positions(offered), [])] * bool(offered))
 
 
@@ -110,10 +115,11 @@ def _columns(report: Report) -> list[Column]:
         columns += [Column(title, lambda r: percent(r["weight"] or None, 1), lambda _: tone, sized)]
     if any(row["amount"] for row in report.holdings):
         columns += [Column("Amount", lambda row: money(row["amount"] or None), evidence=True)]
-    if report.selection.basis.benchmarks:
+    if benchmarks := report.selection.basis.benchmarks:
+        beta = f"Beta to\n{shorten(benchmarks[0], 10)}"
         columns += [
-            Column("Alpha\na year", lambda row: report.amount(row["alpha"]), evidence=True),
-            Column("Beta", lambda row: ", ".join(betas(report, row)[:2]), evidence=True),
+            Column("Alpha\na year", lambda row: report.cell(row["alpha"]), evidence=True),
+            Column(beta, lambda row: betas(report, row)[0], evidence=True),
         ]
     ratio = report.ratio_word
     return [
@@ -130,7 +136,7 @@ def _past_cut(row: Row) -> Tone:
     return "bad" if row["past_cut"] else ""
 
 
-def _cash(report: Report) -> list[Total]:
+def _cash(report: Report, before_offers: bool) -> list[Total]:
     selection = report.selection
     if selection.deployed >= 0.9995:
         return []
@@ -141,7 +147,7 @@ def _cash(report: Report) -> list[Total]:
     }[selection.verdict]
     if not selection.forecast:
         why = "No strategy is eligible for money."
-    elif not report.holdings:
+    elif before_offers:
         why += " The best on offer:"
     name = f"{'Reserve' if report.in_money else 'Cash'} {percent(1 - selection.deployed, 1)}"
     return [Total(name, why)]
@@ -162,12 +168,15 @@ def lines(report: Report) -> Iterator[Line]:
 
 
 def breaches(report: Report) -> str:
-    words = [
-        f"{report.say(usage.label)} at {usage.show(usage.used)} against {usage.show(usage.limit)}"
-        for usage in report.selection.sizing.breaches
-    ]
-    told = f"Pinned or frozen holdings break {listing(words, 5)}. Nothing is added to those limits."
-    return told if words else ""
+    def told(usage: Usage) -> str:
+        limit = "what the verdict allows" if usage.setting == "evidence" else usage.label
+        return f"{limit} at {usage.show(usage.used)} against {usage.show(usage.limit)}"
+
+    if not (broken := [told(usage) for usage in report.selection.sizing.breaches]):
+        return ""
+    return (
+        f"Pinned or frozen holdings break {listing(broken, 5)}. Nothing is added to those limits."
+    )
 
 
 def in_words(report: Report) -> str:
@@ -205,7 +214,7 @@ def present(report: Report) -> list[Present]:
         risk, profit, added = (
             (part.risk_share, part.profit, part.sharpe_added) if part else [None] * 3
         )
-        figures += [percent(risk), report.estimate(profit)]
+        figures += [percent(risk), report.cell(rounded(profit))]
         tone: Tone = "bad" if round(added or 0, 2) < 0 else ""
         said = "Hold." if order["action"] == "Hold" else report.say(order["reason"], 220)
         rows.append(Present(report.short(name), figures, number(added), tone, said))

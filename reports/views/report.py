@@ -9,7 +9,7 @@ import polars as pl
 
 from edgesieve.audit.research import Audit
 from edgesieve.replay import Replay
-from edgesieve.reports.formats import clip
+from edgesieve.reports.formats import brief, clip, rounded
 from edgesieve.reports.names import ShortNames
 from edgesieve.result import Selection
 from edgesieve.runs.history import History
@@ -97,13 +97,17 @@ class Report:
         """A result or a fall, in the records' own unit."""
         return number(value, self._decimals) if self.in_money else percent(value, 1)
 
+    def cell(self, value: float | None) -> str:
+        """An amount for a narrow column, which has room for six digits."""
+        return brief(value) if value and abs(value) >= 1e6 else self.amount(value)
+
     def loss(self, value: float | None) -> str:
         """A fall, where its label says that it is one."""
-        return self.amount(value and -value)
+        return self.cell(value and -value)
 
     def estimate(self, value: float | None) -> str:
-        """A forecast amount, which deserves no more than three digits."""
-        return self.amount(value and float(f"{value:.3g}"))
+        """A forecast amount."""
+        return self.amount(rounded(value))
 
     @property
     def ratio(self) -> str:

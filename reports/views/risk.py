@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from edgesieve.forecast.books import Book
-from edgesieve.reports.formats import chance, money, month
+from edgesieve.reports.formats import chance, money, month, rounded
 from edgesieve.reports.views.report import Fact, Line, Report
 from edgesieve.result import Selection
 from edgesieve.text import listing, number, percent
@@ -31,7 +31,7 @@ class Scale(NamedTuple):
         scaled = value * self.factor
         if self.unit == "vol":
             return number(scaled, 1)
-        return percent(scaled, 1) if self.unit == "share" else money(float(f"{scaled:.3g}"))
+        return percent(scaled, 1) if self.unit == "share" else money(rounded(scaled))
 
 
 def year_scale(selection: Selection) -> Scale:
@@ -60,6 +60,12 @@ def _bad_drawdown(report: Report) -> str:
     return year_scale(selection).show(-selection.forecast.year.bad_drawdown)
 
 
+def _shortfall(report: Report, book: Book) -> str:
+    verb = "loses" if book.expected_shortfall < 0 else "still makes"
+    amount = report.estimate(abs(book.expected_shortfall))
+    return f"The worst month in twenty {verb} {amount} on average"
+
+
 def year_in_words(report: Report) -> str:
     selection = report.selection
     if not selection.forecast or (selection.deployed and not selection.mix_is_held):
@@ -69,14 +75,13 @@ def year_in_words(report: Report) -> str:
     given += ["in multiples of its volatility"] * (scale.unit == "vol")
     start = ", ".join([*given, "expect"]).capitalize()
     words = (
-        f"{start} {_profit(report)}{report.above_cash}; the "
+        f"{start} a result of {_profit(report)}{report.above_cash}; the "
         f"chance of a loss is {chance(year.chance_of_loss)}. A drawdown of "
         f"{scale.show(-year.drawdown)} is typical, and one of {_bad_drawdown(report)} comes one "
         "year in twenty."
     )
     if book := selection.books.advised:
-        shortfall = report.estimate(-book.expected_shortfall)
-        words += f" The worst month in twenty loses {shortfall} on average."
+        words += f" {_shortfall(report, book)}."
     return words
 
 
@@ -136,8 +141,8 @@ def advised_book(report: Report) -> list[Line]:
     lines = [
         Line(
             "Bad months",
-            f"Volatility is {report.estimate(book.volatility)} a year. The worst month in twenty "
-            f"loses {report.estimate(-book.expected_shortfall)} on average (expected shortfall).",
+            f"Volatility is {report.estimate(book.volatility)} a year. "
+            f"{_shortfall(report, book)} (expected shortfall).",
         ),
         Line(
             "Worst months",

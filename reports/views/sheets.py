@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from edgesieve.portfolio.sheets import Sheet
 from edgesieve.reports.charts.curve import curve
-from edgesieve.reports.formats import brief, chance, month, shorten
+from edgesieve.reports.formats import chance, month, shorten
 from edgesieve.reports.views.audit import remarks
 from edgesieve.reports.views.report import Report, Row, Tone
 from edgesieve.text import count, listing, number, percent, printable
@@ -63,26 +63,17 @@ def _standing(report: Report, row: Row) -> str:
     return ", ".join(parts).capitalize()
 
 
-def _short(report: Report, value: float | None) -> str:
-    """A sheet's cells have room for seven digits."""
-    return brief(value) if value and abs(value) >= 1e7 else report.amount(value)
-
-
-def _fall(report: Report, value: float | None) -> str:
-    return _short(report, value and -value)
-
-
 def _result(report: Report, label: str, value: float | None) -> Figure:
-    return label, _short(report, value), "bad" if value and value < 0 else ""
+    return label, report.cell(value), "bad" if value and value < 0 else ""
 
 
 def _results(report: Report, sheet: Sheet) -> list[Figure]:
     return [
         *(_result(report, count(span, "month"), gain) for span, gain in sheet.trailing.items()),
-        ("Volatility", _short(report, sheet.volatility), ""),
-        ("Drawdown", _fall(report, sheet.current_drawdown), "bad" if sheet.past_cut else ""),
-        ("Worst", _fall(report, sheet.worst_drawdown), ""),
-        ("Cut level", _fall(report, sheet.cut_level), "bad" if sheet.past_cut else "key"),
+        ("Volatility", report.cell(sheet.volatility), ""),
+        ("Drawdown", report.loss(sheet.current_drawdown), "bad" if sheet.past_cut else ""),
+        ("Worst", report.loss(sheet.worst_drawdown), ""),
+        ("Cut level", report.loss(sheet.cut_level), "bad" if sheet.past_cut else "key"),
     ]
 
 
@@ -116,13 +107,12 @@ def _footnote(report: Report, row: Row, sheet: Sheet) -> str:
     if row["alpha"] is not None:
         pairs = zip(betas(report, row), report.selection.basis.benchmarks, strict=True)
         exposure = listing([f"{beta} to {shorten(name)}" for beta, name in pairs], 6)
-        parts += [f"Alpha {report.amount(row['alpha'])} a year; beta {exposure}."]
+        parts += [f"Alpha {report.cell(row['alpha'])} a year; beta {exposure}."]
     if sheet.backtest_drawdown:
         parts += [f"Worst in the backtest: {report.loss(sheet.backtest_drawdown)}."]
     if sheet.cut_years:
-        parts += [
-            f"If healthy (Sharpe {number(sheet.healthy_sharpe, 1)}), it hits the cut level {how_often(sheet.cut_years)}."
-        ]
+        healthy = f"If healthy, at a ratio of {number(sheet.healthy_sharpe, 1)}"
+        parts += [f"{healthy}, it hits the cut level {how_often(sheet.cut_years)}."]
     return " ".join(parts)
 
 
@@ -138,7 +128,9 @@ def beta_columns(benchmarks: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def betas(report: Report, row: Row) -> list[str]:
-    return [number(row[column]) for column, _ in beta_columns(report.selection.basis.benchmarks)]
+    """Of money P&L, a beta is the money that one contract has in the benchmark."""
+    show = report.cell if report.in_money else number
+    return [show(row[column]) for column, _ in beta_columns(report.selection.basis.benchmarks)]
 
 
 def title(report: Report, row: Row) -> str:
@@ -155,7 +147,8 @@ def key(report: Report) -> str:
         else f"the growth of 1{report.above_cash}, on a log scale"
     )
     backtest = (
-        "The end of a backtest is grey, as are its years; what it promised is sand, and incubation blue. "
+        "The end of a backtest is grey, as are its years; what it promised is sand, and "
+        "incubation blue. "
     ) * (report.selection.universe.backtest is not None)
     return (
         f"Each curve is {unit}. {backtest}The blue cone is the next year's 80% interval, and "

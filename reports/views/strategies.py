@@ -44,8 +44,8 @@ def with_sheets(report: Report) -> list[Row]:
 
 
 def others(report: Report) -> list[Row]:
-    """The next in line, which have no sheet in the PDF."""
-    return best_of_the_rest(report, OTHERS, but=with_sheets(report))
+    """The holdings that have no sheet in the PDF, and the next in line."""
+    return report.holdings[MOST_SHEETS:] + best_of_the_rest(report, OTHERS, but=with_sheets(report))
 
 
 def excluded(selection: Selection) -> tuple[list[Row], int]:
@@ -96,6 +96,18 @@ def tiers_in_words(selection: Selection) -> str:
     parts = [f"{tiers[tier]:,} {tier}" for tier in TIERS if tier in tiers]
     told = listing(parts, len(TIERS)).replace(" watch", " on watch")
     return f"{count(len(own), 'strategy', 'strategies')}: {told}."
+
+
+def luck_in_words(selection: Selection) -> str:
+    search = selection.reselection
+    if selection.trials == 1 or not search.decay > 0:
+        return ""
+    return (
+        f"The best of {count(selection.trials, 'trial')} owes something to luck. When the search "
+        f"is simulated again from the model, its winner shows {number(search.winner_observed)} and "
+        f"truly has {number(search.winner_true)}: an expected decay of {percent(search.decay)}. "
+        "Each record is marked down in that way before it is given money."
+    )
 
 
 def tests_in_words(selection: Selection) -> str:

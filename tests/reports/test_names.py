@@ -52,6 +52,13 @@ def test_different_names_never_print_alike(middles, padding):
     assert all(len(name) <= WIDTH and name.isprintable() for name in shown)
 
 
+def test_dates_are_written_one_way_unless_they_are_part_of_a_name():
+    said = ShortNames(["Gold 2024-03-01"]).within(
+        "Gold 2024-03-01 ends on 2026-10-29, not 2026-13-45."
+    )
+    assert said == "Gold 2024-03-01 ends on 29 Oct 2026, not 2026-13-45."
+
+
 def test_a_label_stands_for_the_name_in_sentences_too():
     one, other = f"Gold {TAIL} 1", f"Gold {TAIL} 12"
     short = ShortNames([one, other, "1", "Plain"], {one: "Gold fast", other: "Gold slow", "1": "X"})
