@@ -82,22 +82,18 @@ def publish(report: Report, folder: Path, *, pdf: bool) -> Path:
     (folder / "report.html").write_text(page, encoding="utf-8")
     if not pdf:
         return folder / "report.html"
-    _pages(report, parts).write_pdf(folder / "report.pdf")
+    page = render("report", report=report, first=_page_one(report), screen=False, **parts)
+    lay_out(page).write_pdf(folder / "report.pdf")
     return folder / "report.pdf"
 
 
-def _pages(report: Report, parts: dict[str, Markup]) -> Any:
-    """Where page one runs over, it is laid out alone, ever more tightly, until it is one page."""
-    likely, *tighter = decision.fits(report)
-    first = render("decision", report=report, fit=likely)
-    document = lay_out(render("report", report=report, first=first, screen=False, **parts))
-    if "end-of-page-one" in document.pages[0].anchors:
-        return document
-    for fit in tighter:
+def _page_one(report: Report) -> Markup:
+    """It is laid out alone, ever more tightly, until it is one page."""
+    for fit in decision.fits(report):
         first = render("decision", report=report, fit=fit)
         if len(lay_out(render("base", first=first, screen=False)).pages) == 1:
             break
-    return lay_out(render("report", report=report, first=first, screen=False, **parts))
+    return first
 
 
 @without_garbage_collection()

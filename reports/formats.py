@@ -18,9 +18,13 @@ def shorten(name: str, width: int = 32) -> str:
     return f"{name[: width - tail - 1]}{ELLIPSIS}{name[-tail:]}"
 
 
-def clip(sentence: str, width: int = 300) -> str:
-    """A sentence that may quote names or a user's note of any length."""
-    return shorten(" ".join(shorten(word, 48) for word in sentence.split()), width)
+def clip(text: str, width: int = 300) -> str:
+    """Text that may quote names or a user's note of any length. It is never cut within a figure."""
+    words = " ".join(shorten(word, 48) for word in text.split())
+    if len(words) <= width:
+        return words
+    sentences, found, _ = words[:width].rpartition(". ")
+    return f"{sentences}." if found else words[:width].rpartition(" ")[0] + ELLIPSIS
 
 
 def chance(value: float | None) -> str:

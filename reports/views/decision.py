@@ -23,14 +23,15 @@ class Fit(NamedTuple):
     holdings: int = 25
     closes: int = 0
     reasons: bool = False
+    evidence: int = 9  # columns, which the sheets have too
     warnings: int = 1
     minor: bool = True
     letters: int = 600  # of one line
+    dense: bool = False  # with less space between the lines
 
     @property
-    def roomy(self) -> bool:
-        """Whether its lesser type can grow with it."""
-        return self.points >= 8
+    def look(self) -> str:
+        return "dense" if self.dense else "roomy" if self.points >= 8 else ""
 
 
 # From the roomiest to the tightest.
@@ -40,11 +41,15 @@ FITS = (
     Fit(7.4, closes=8, reasons=True, warnings=2),
     Fit(7.8, closes=10, warnings=2),
     Fit(closes=10, warnings=2),
-    Fit(closes=3),
-    Fit(minor=False, holdings=20, letters=420),
-    Fit(minor=False, holdings=20, letters=240, warnings=0),
-    Fit(minor=False, holdings=10, letters=240, warnings=0),
-    Fit(minor=False, holdings=3, letters=120, warnings=0),
+)
+CROWDED = (
+    Fit(closes=3, dense=True),
+    Fit(closes=3, evidence=4, dense=True),
+    Fit(evidence=4, minor=False, holdings=20, dense=True),
+    Fit(evidence=2, minor=False, holdings=20, letters=420, warnings=0, dense=True),
+    Fit(evidence=0, minor=False, holdings=20, letters=260, warnings=0, dense=True),
+    Fit(evidence=0, minor=False, holdings=10, letters=260, warnings=0, dense=True),
+    Fit(evidence=0, minor=False, holdings=3, letters=160, warnings=0, dense=True),
 )
 ON_SCREEN = Fit(holdings=100, closes=10, reasons=True, warnings=3)
 # In points: the page's width, and its height less the masthead, the terms and the notice.
@@ -71,7 +76,7 @@ def page_one(report: Report, fit: Fit) -> PageOne:
         alarms=sorted(fitted(_alarms(report)), key=lambda line: line.tone != "bad"),
         happened=fitted(_happened(report)),
         verdict=VERDICTS[report.selection.verdict],
-        table=orders.table(report, fit.holdings, fit.closes, reasons=fit.reasons),
+        table=orders.table(report, fit.holdings, fit.closes, fit.evidence, reasons=fit.reasons),
         to_do=fitted(orders.lines(report)),
         facts=_facts(report),
         why=fitted(_why(report)),
@@ -82,7 +87,7 @@ def page_one(report: Report, fit: Fit) -> PageOne:
 def fits(report: Report) -> tuple[Fit, ...]:
     """From the first that is likely to fit. Only a layout can tell, and a layout is slow."""
     likely = (at for at, fit in enumerate(FITS) if _height(page_one(report, fit), fit) <= ROOM)
-    return FITS[next(likely, -1) :]
+    return FITS[next(likely, len(FITS)) :] + CROWDED
 
 
 def _height(page: PageOne, fit: Fit) -> float:
@@ -167,7 +172,7 @@ def _why(report: Report) -> Iterator[Line]:
     yield Line("Benchmark", selection.exposure_in_words or "")
     yield Line("Your book", selection.books.in_words or "")
     if report.replay:
-        yield Line("Replay", replay.in_words(report.replay, report.ratio))
+        yield Line("Replay", replay.in_words(report.replay))
     if report.audit:
         yield Line("Trial count", report.audit.counts.in_words)
     yield Line("How long", audit.wait_in_words(report), minor=True)

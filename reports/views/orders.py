@@ -31,7 +31,7 @@ class Column(NamedTuple):
     title: str  # on two lines
     show: Callable[[Row], str]
     tone: Callable[[Row], Tone] = lambda row: ""
-    evidence: bool = False  # a narrow screen leaves it to the strategy's sheet
+    evidence: int = 0  # the higher, the sooner a narrow page leaves it to the sheets
 
 
 class Position(NamedTuple):
@@ -56,8 +56,12 @@ def closes(report: Report) -> list[Row]:
     return sorted(rows, key=lambda row: not row["past_cut"])
 
 
-def table(report: Report, most_held: int, most_closed: int, *, reasons: bool) -> Table:
+def table(
+    report: Report, most_held: int, most_closed: int, most_evidence: int, *, reasons: bool
+) -> Table:
     held, closed, columns = report.holdings, closes(report), _columns(report)
+    kept = sorted(column.evidence for column in columns if column.evidence)[:most_evidence]
+    columns = [column for column in columns if column.evidence in (0, *kept)]
     offered = [] if held else best_of_the_rest(report, ON_OFFER, but=closed[:most_closed])
 
     def positions(rows: list[Row]) -> list[Position]:
@@ -112,22 +116,24 @@ def _columns(report: Report) -> list[Column]:
         title = "Weight" if report.in_money else "Target\nweight"
         sized = any(row["units"] for row in report.holdings)
         tone: Tone = "" if sized else "key"
-        columns += [Column(title, lambda r: percent(r["weight"] or None, 1), lambda _: tone, sized)]
+        columns += [
+            Column(title, lambda r: percent(r["weight"] or None, 1), lambda _: tone, 7 * sized)
+        ]
     if any(row["amount"] for row in report.holdings):
-        columns += [Column("Amount", lambda row: money(row["amount"] or None), evidence=True)]
+        columns += [Column("Amount", lambda row: money(row["amount"] or None))]
     if benchmarks := report.selection.basis.benchmarks:
         beta = f"Beta to\n{shorten(benchmarks[0], 10)}"
         columns += [
-            Column("Alpha\na year", lambda row: report.cell(row["alpha"]), evidence=True),
-            Column(beta, lambda row: betas(report, row)[0], evidence=True),
+            Column("Alpha\na year", lambda row: report.cell(row["alpha"]), evidence=5),
+            Column(beta, lambda row: betas(report, row)[0], evidence=4),
         ]
     ratio = report.ratio_word
     return [
         *columns,
-        Column(f"{ratio}\nin record", lambda row: number(row["sharpe"]), evidence=True),
-        Column(f"{ratio}\nforecast", lambda row: number(row["expected_sharpe"]), evidence=True),
-        Column("Probability\nof an edge", lambda r: chance(r["edge_probability"]), evidence=True),
-        Column("Drawdown\nnow", lambda row: report.loss(row["drawdown"]), _past_cut, True),
+        Column(f"{ratio}\nin record", lambda row: number(row["sharpe"]), evidence=6),
+        Column(f"{ratio}\nforecast", lambda row: number(row["expected_sharpe"]), evidence=1),
+        Column("Probability\nof an edge", lambda r: chance(r["edge_probability"]), evidence=3),
+        Column("Drawdown\nnow", lambda row: report.loss(row["drawdown"]), _past_cut, 2),
         Column("Cut\nlevel", lambda row: report.loss(row["cut_level"]), _past_cut),
     ]
 

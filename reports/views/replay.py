@@ -7,21 +7,18 @@ from edgesieve.reports.views.report import Fact
 from edgesieve.text import count, listing, number, percent
 
 
-def in_words(replay: Replay, ratio: str) -> str:
+def in_words(replay: Replay) -> str:
     """Of the advice as it was given, with its cash."""
+    ratio = replay.basis.a_ratio.removesuffix(" ratio") + " ratio"
     advice, equal = replay.rules["edgesieve"], replay.rules["equal"]
     start = f"Made afresh {count(len(replay.steps), 'time')} since {month(replay.steps[0].as_of)}"
     rival = f"Equal weights in everything earned {number(equal.sharpe)}."
     if not any(step.deployed for step in replay.steps):
         return f"{start}, on what was known then, this advice always stayed in cash. {rival}"
     return (
-        f"{start}, on what was known then, this advice went on to earn {_a(ratio)} of "
+        f"{start}, on what was known then, this advice went on to earn {ratio} of "
         f"{number(advice.sharpe)}, give or take {number(advice.sharpe_error)}. {rival}"
     )
-
-
-def _a(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def calibration_in_words(replay: Replay) -> str:
@@ -29,8 +26,8 @@ def calibration_in_words(replay: Replay) -> str:
     return (
         f"The forecast is of the mix, always deployed. It averaged {number(figures['forecast'])} "
         f"where the records showed {number(figures['naive_sharpe'])}, and the mix then earned "
-        f"{number(figures['outcome'])}. Its 80% interval held {percent(figures['covered'])} of "
-        "the outcomes."
+        f"{number(figures['outcome'])}. The band is its 80% interval, which held "
+        f"{percent(figures['covered'])} of the outcomes once widened for a short period's luck."
     )
 
 

@@ -14,7 +14,7 @@ from edgesieve.reports.names import ShortNames
 from edgesieve.result import Selection
 from edgesieve.runs.history import History
 from edgesieve.text import number, percent
-from edgesieve.universe import Source
+from edgesieve.universe import Basis, Source
 
 MOST_LISTED = 2000  # strategies in the screen's table
 
@@ -38,6 +38,15 @@ class Line(NamedTuple):
     text: str
     tone: Tone = ""
     minor: bool = False  # page one drops it when crowded; a later section has it too
+
+
+def ratio_name(basis: Basis) -> str:
+    return basis.ratio_name.removesuffix(" ratio") + " ratio"
+
+
+def above_cash(basis: Basis) -> str:
+    """To follow a return from which the cash rate was taken."""
+    return " above cash" * bool(basis.cash_rate)
 
 
 @dataclass(frozen=True)
@@ -111,7 +120,7 @@ class Report:
 
     @property
     def ratio(self) -> str:
-        return self.selection.ratio_name.removesuffix(" ratio") + " ratio"
+        return ratio_name(self.selection.basis)
 
     @property
     def ratio_title(self) -> str:
@@ -124,8 +133,7 @@ class Report:
 
     @property
     def above_cash(self) -> str:
-        """To follow a return from which the cash rate was taken."""
-        return " above cash" * bool(self.selection.basis.cash_rate and not self.in_money)
+        return "" if self.in_money else above_cash(self.selection.basis)
 
     @property
     def subject(self) -> str:

@@ -7,6 +7,7 @@ import edgesieve
 from edgesieve.demo import futures
 from edgesieve.reports import WORKBOOK
 from edgesieve.reports.views.report import Report
+from edgesieve.runs.history import History, Notice
 from edgesieve.text import number, percent
 from tests.portfolio.books import CONTRACTS, exact, roster, select
 from tests.reports.support import Page, Text, html_only, least_type, printed
@@ -23,7 +24,9 @@ def book(tmp_path_factory):
     given.with_columns(held=held, label=label).write_csv(folder / "roster.csv")
     quick = {"samples": 100, "blocks": 8}
     selection = edgesieve.select(config=config, trials=430, capital=5e6, max_positions=20, **quick)
-    return selection, printed(selection, folder), folder
+    alarms = [Notice(label, "So it goes on, and on. " * 14, "bad") for label in ("One", "Two")]
+    history = History([*alarms, Notice("Changes", "Much changed. " * 9)], None, [], [], [], {})
+    return selection, printed(selection, folder, history=history), folder
 
 
 def test_page_one_holds_twenty_positions_in_type_of_seven_points(book):

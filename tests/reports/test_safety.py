@@ -85,6 +85,8 @@ def test_without_pango_the_error_names_the_remedy(monkeypatch, capsys):
     [
         (formats.shorten("momentum lookback=250 skip=21", 18), "momentum lo…kip=21"),
         (formats.shorten("two\nlines"), "two lines"),
+        (formats.clip("It lost 12,345. It made 67,890 more.", 28), "It lost 12,345."),
+        (formats.clip("It lost 12,345 in all.", 12), "It lost…"),
         (formats.chance(0.9999), ">99%"),
         (formats.chance(0.9797), "97.9%"),
         (formats.chance(0.0), "<1%"),

@@ -33,18 +33,19 @@ def run(arguments: argparse.Namespace) -> int:
     if folder := arguments.report:
         if folder.is_file():
             raise InputError(f"`--report` is {folder}, which is a file. Give a folder.")
-        reports.require_pdf()
+        if settings.pdf:
+            reports.require_pdf()
     result = replay_from(universe, settings)
     if folder:  # first, so that a closed pipe cannot lose it
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "replay.json").write_text(json.dumps(result.to_dict(), indent=2), "utf-8")
-        reports.write_replay_report(result, folder)
+        report = reports.write_replay_report(result, folder, pdf=settings.pdf)
     if arguments.json:
         print_json(result.to_dict())
     else:
         print(_summary(result))
     if folder:
-        print(folder / "replay.pdf", file=sys.stderr if arguments.json else sys.stdout)
+        print(report, file=sys.stderr if arguments.json else sys.stdout)
     return 0
 
 
