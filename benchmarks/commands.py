@@ -1,7 +1,8 @@
-"""Every command, from start to exit: `python -m benchmarks.commands [--huge]`.
+"""Every command, from start to exit: `python -m benchmarks.commands [--huge | --flow]`.
 
 Each figure is the least of a few rounds, and the jobs take turns. Prefect starts its temporary
-server for each flow. `--huge` instead takes 100,000 strategies from Parquet to PDF, once.
+server for each flow. `--huge` instead takes 100,000 strategies from Parquet to PDF, once. `--flow`
+times only `run` on the futures demo, against an empty flow.
 """
 
 import os
@@ -14,7 +15,12 @@ from benchmarks.measure import measure
 ROUNDS = 3
 IMPORTS = "import polars, pandera.polars, scipy.special"
 EMPTY_FLOW = "import prefect; prefect.flow(lambda: None)()"
-PRIVATE = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false", "PREFECT_API_URL": ""}
+PRIVATE = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_API_URL": "",
+    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "120",
+}
 FILES = {
     "20.csv": (840, 20, 252),
     "212.csv": (540, 212, 12),
@@ -35,6 +41,7 @@ JOBS = {
     "score 10,000": "score 10000.parquet --trials all",
     "replay 212 monthly": "replay 212.csv --trials all --replay-window 10",
     "demo": "demo",
+    "run futures": "run --config edgesieve-demo-futures/edgesieve.toml",
     "run 500, no audit": "run 500.csv --trials all --out plain --no-audit",
     "run 500": "run 500.csv --trials all",
     "run 10,000": "run 10000.parquet --trials all --out large",
@@ -46,6 +53,7 @@ JOBS = {
 RATIOS = [
     ("score 20", "imports", 3),
     ("demo", "empty flow", 1.6),
+    ("run futures", "empty flow", 1.3),
     ("replay 212 monthly", "score 212 monthly", 15),
     ("run 500", "run 500, no audit", 1.5),
 ]
@@ -73,13 +81,17 @@ def main() -> None:
     huge = sys.argv[1:] == ["--huge"]
     files = {"huge.parquet": (2520, 100_000, 252)} if huge else FILES
     jobs = {"run 100,000": "run huge.parquet --trials all"} if huge else JOBS
+    if sys.argv[1:] == ["--flow"]:
+        files, jobs = {}, {name: JOBS[name] for name in ("empty flow", "run futures")}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # In a child, since a process inherits its parent's peak memory.
         for name, shape in files.items():
             call = f"write(Path({str(folder / name)!r}), *{shape})"
             measure(sys.executable, "-c", f"from benchmarks.commands import *; {call}")
-        cost("demo" if huge else JOBS["run 500"], folder)  # makes Prefect's database, and a history
+        cost("demo futures", folder)  # which also makes Prefect's database
+        if "diff 500" in jobs:
+            cost(JOBS["run 500"], folder)  # a history
         rounds = [
             {name: cost(job, folder) for name, job in jobs.items()}
             for _ in range(1 if huge else ROUNDS)
@@ -87,7 +99,7 @@ def main() -> None:
     best = {name: min(costs[name] for costs in rounds) for name in jobs}
     for name, least in best.items():
         print(f"{name:22}{least.seconds:7.2f} s{least.megabytes:7,.0f} MB")
-    for name, base, target in () if huge else RATIOS:
+    for name, base, target in (ratio for ratio in RATIOS if ratio[0] in best):
         print(f"{name}: {best[name].seconds / best[base].seconds:.2f}x {base} (target {target}x)")
 
 

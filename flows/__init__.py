@@ -13,6 +13,15 @@ import edgesieve.tasks  # noqa: F401  (turns Prefect's usage reporting off)
 if TYPE_CHECKING:
     from edgesieve.flows.selection import Outcome
 
+SLOW_IMPORTS = (
+    "edgesieve.flows.selection",
+    "edgesieve.reports.document",
+    "edgesieve.reports.views.report",
+    "edgesieve.reports.workbook",
+    "fastapi.encoders",  # Prefect loads this and the next as a flow starts
+    "prefect.utilities.visualization",
+)
+
 
 def run(
     inputs: Any = None,
@@ -58,7 +67,7 @@ def _prepare(pdf: bool) -> None:
 
     if pdf:
         require_pdf()
-    for module in ("edgesieve.flows.selection", "edgesieve.reports.document"):
+    for module in SLOW_IMPORTS:
         importlib.import_module(module)
 
 

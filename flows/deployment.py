@@ -22,7 +22,7 @@ from prefect.states import Pending
 from edgesieve.errors import DeliveryError, EdgesieveError, InputError
 from edgesieve.runs.serve_state import ENTRYPOINTS, FlowName, Timetable
 
-TICKS_SHOWN = 12
+TICKS_SHOWN = 3
 ERRORS = {"InputError": InputError, "Undelivered": DeliveryError, "EdgesieveError": EdgesieveError}
 
 

@@ -10,19 +10,30 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from edgesieve.flows.child import follow_parent
 
 SECONDS_TO_STOP = 10
-LIBRARIES = ("uvicorn", "fastapi", "httpx", "sqlalchemy.ext.asyncio", "alembic.command")
+# The slowest of those that Prefect's server uses.
+LIBRARIES = (
+    "uvicorn",
+    "fastapi",
+    "httpx",
+    "sqlalchemy.orm",
+    "alembic.command",
+    "asyncpg",
+    "docket",
+)
 
 
 def main(with_ui: bool, port: int) -> None:
     gc.disable()  # starting makes a great many objects, and nearly all of them stay
     for library in LIBRARIES:
-        importlib.import_module(library)
+        with suppress(ImportError):
+            importlib.import_module(library)
     if not os.read(0, 1):
         return
     try:

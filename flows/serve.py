@@ -168,4 +168,4 @@ class Service:
             for tick in deployment.ticks(datetime.now(UTC))
         ]
         starts += ["when the data changes"] * self.schedule.watch + ["on `edgesieve trigger`"]
-        return f"Serving {self.settings.out}. Runs start: {'; '.join(starts)}"
+        return f"Serving {self.settings.out.absolute()}. Runs start: {'; '.join(starts)}"

@@ -77,8 +77,8 @@ class Worker:
                 continue
             if timetable.deployment and not deployment.exists() and known:
                 self.service.report("its deployment was deleted in Prefect", DELETED)
-            if timetable.paused:
-                timetable.covered = now if deployment.missed(now) else timetable.covered
+            if timetable.paused and deployment.missed(now):
+                timetable.covered = now
             if (cron, schedule.timezone) != (deployment.cron, deployment.timezone):
                 if known or (not timetable.deployment and deployment is self.monitor):
                     timetable.owed |= deployment.missed(now)
@@ -103,14 +103,19 @@ class Worker:
             ):
                 self._execute(deployment, flow_run.id, deployment.parameters | flow_run.parameters)
                 return True
-        if due or fault:
+        if due or fault or not (why := self._owed(deployment, now, settled)):
             return False
-        why = "made up" if timetable.owed else None
-        why = "scheduled" if deployment.missed(now) and not timetable.paused else why
-        if why := why or ((deployment is self.run and settled and self._new_data()) or None):
-            self.service.say(f"Starting a {deployment.name}: {why}")
-            deployment.add(why)
-        return bool(why)
+        self.service.say(f"Starting a {deployment.name}: {why}")
+        deployment.add(why)
+        return True
+
+    def _owed(self, deployment: Deployment, now: datetime, settled: bool) -> str | None:
+        """Why a run is owed that Prefect has not queued."""
+        if deployment.missed(now) and not deployment.timetable.paused:
+            return "scheduled"
+        if deployment.timetable.owed:
+            return "made up"
+        return "new data" if deployment is self.run and settled and self._new_data() else None
 
     def _look(self) -> bool:
         """Whether the files may be read: they are not watched, or have stopped changing."""
@@ -122,13 +127,12 @@ class Worker:
             self.state.files = self.watch.signature or ""
         return self.watch.settled(schedule.settle, time.monotonic())
 
-    def _new_data(self) -> str | None:
+    def _new_data(self) -> bool:
         if not self.service.schedule.watch or self.watch.signature in (None, self.state.files):
-            return None
-        if not self.watch.already_read(self.service.settings.out, self.service.emails):
-            return "new data"
-        self.state.files = self.watch.signature
-        return None
+            return False
+        if read := self.watch.already_read(self.service.settings.out, self.service.emails):
+            self.state.files = self.watch.signature
+        return not read
 
     def _execute(self, deployment: Deployment, flow_run: UUID, parameters: dict[str, Any]) -> None:
         usual, folder = deployment.parameters, self.service.folder
@@ -145,7 +149,7 @@ class Worker:
             parameters=parameters,
             started=datetime.now(UTC),
             files=self.watch.signature,
-            ordinary=parameters == usual,
+            ordinary={"draft": False} | parameters == {"draft": False} | usual,
         )
         folder.save()
         if not deployment.claim(flow_run):

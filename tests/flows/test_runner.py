@@ -9,10 +9,11 @@ import pytest
 from edgesieve import flows
 from edgesieve.errors import EdgesieveError, InputError
 from edgesieve.flows.server import using
-from edgesieve.runs import load
+from edgesieve.runs import load, record
 from edgesieve.runs.folder import list_runs, locked
+from edgesieve.runs.incidents import list_incidents
 from edgesieve.settings import load_settings
-from tests.flows.desk import until
+from tests.flows.desk import Desk, until
 from tests.mail.mailbox import Mailbox
 from tests.runs.support import QUICK, monthly
 
@@ -69,6 +70,28 @@ def test_bad_input_is_not_retried(given, monkeypatch):
     with pytest.raises(InputError, match="trials"):
         selection_flow(settings={name: str(value) for name, value in given.items()} | {"trials": 2})
     assert len(tries) == 1
+
+
+def test_a_stage_that_hangs_is_ended_at_the_deadline(given, monkeypatch):
+    monkeypatch.setattr(record.snapshot, "save", lambda *_: until(lambda: False))
+    with pytest.raises(EdgesieveError, match="raise `deadline`"):
+        flows.run(deadline=4, **given)
+    assert [path.name for path in given["out"].iterdir() if path.name != ".lock"] == []
+
+
+def test_a_work_pool_emails_and_records_a_failure(given, tmp_path):
+    from edgesieve.flows.pool import pooled_flow
+
+    box = Mailbox(tmp_path, "none").start()
+    desk = Desk(tmp_path, "", box)
+    desk.configure(settings={"trials": 2})
+    try:
+        with pytest.raises(InputError):
+            pooled_flow(str(tmp_path / "edgesieve.toml"))
+    finally:
+        box.stop()
+    (mail,), (incident,) = box.received, list_incidents(desk.out)
+    assert "`trials` is 2" in incident.cause and incident.cause in mail.get_content()
 
 
 def test_a_run_gives_up_on_a_lock_at_its_deadline(given):

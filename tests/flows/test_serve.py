@@ -66,6 +66,7 @@ def test_the_graph_follows_the_data_and_every_task_has_a_log(served):
     assert [name for name, upstream in follows.items() if not upstream] == ["read and validate"]
     assert follows["cluster"] == follows["haircut Sharpe"] == {"read and validate"}
     assert follows["deflated Sharpe"] == {"cluster"} and follows["score"] >= tests
+    assert "posterior" in follows["size"]
     assert (follows["publish"], follows["email"]) == ({"report"}, {"publish"})
     logs = served.api("logs/filter", logs={"flow_run_id": first_flow_run(served)["id"]})
     said = {(names.get(log["task_run_id"]), log["message"].split()[0]) for log in logs}
@@ -161,7 +162,7 @@ def test_both_crons_deliver_once_while_other_runs_meet_trouble(served, neighbour
     served.configure()
     time.sleep(3)  # until it has stopped watching
     pl.concat([monthly(seed=1), crash]).write_csv(served.folder / "returns.csv")
-    tick = datetime.now(ZoneInfo("Asia/Kolkata")) + timedelta(seconds=65)
+    tick = datetime.now(ZoneInfo("Asia/Kolkata")) + timedelta(seconds=70)
     cron = f"{tick.minute} {tick.hour} * * *"
     (served.folder / "roster.csv").write_text(f"strategy,held\n{fallen},0.3\n")
     served.configure(

@@ -13,7 +13,7 @@ import edgesieve
 from edgesieve.errors import EdgesieveError
 from edgesieve.mail.message import subject
 from edgesieve.reports import pdf
-from edgesieve.runs import snapshot
+from edgesieve.runs import snapshot, stages
 from edgesieve.runs.files import sha256, write_parquet
 from edgesieve.runs.folder import find_run, list_runs, locked
 from edgesieve.runs.verify import verify
@@ -156,6 +156,17 @@ def test_a_folder_that_cannot_be_written_is_bad_input(tmp_path, capsys, monkeypa
     words = tmp_path / "returns.csv", "--trials", 12, "--out", tmp_path / "runs"
     code, printed = command(capsys, "run", *words)
     assert code == 2 and "cannot be written to" in printed
+
+
+def test_a_run_whose_folder_is_moved_away_is_not_published_in_part(tmp_path, monkeypatch):
+    def moving(selection, folder, **_):
+        folder.parent.rename(tmp_path / "moved")
+        folder.mkdir(parents=True)
+
+    monkeypatch.setattr(stages, "write_report", moving)
+    with pytest.raises(EdgesieveError, match="could not be written"):
+        save(tmp_path, DATA)
+    assert not list_runs(tmp_path / "runs")
 
 
 def test_a_run_waits_for_the_one_before_it(tmp_path):

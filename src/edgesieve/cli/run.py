@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # most objects are those of libraries being loaded, which stay
     flows.quieten()
     outcome = flows.run(
         config=config_file(arguments),

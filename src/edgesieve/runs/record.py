@@ -82,6 +82,7 @@ def publish(run: Run, parts: dict[str, Any], *, flow_run: str | None, private: b
 
 def _finish(run: Run, parts: dict[str, Any], flow_run: str | None) -> None:
     """Add the further parts' documents, and last the manifest."""
+    (run.folder / RESULT).stat()  # gone if `out` was moved meanwhile
     for name, part in parts.items():
         if part is not None:
             write_json(run.folder / f"{name}.json", part.to_dict())
