@@ -5,7 +5,6 @@ universe to do so. The stages pass parts of results, and results wrapped in othe
 """
 
 from collections.abc import Iterable, Iterator
-from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -51,6 +50,4 @@ def _ours(value: Any) -> bool:
 def _parts(value: Any) -> Iterable[Any]:
     if isinstance(value, dict):
         return value.values()
-    if isinstance(value, MethodType):
-        return [value.__self__]
     return getattr(value, "__dict__", {}).values() if _ours(value) else ()

@@ -14,7 +14,7 @@ from prefect.task_engine import run_task_sync
 from edgesieve.flows.lineage import Lineage
 from edgesieve.pipeline import Runner
 from edgesieve.stats.parallel import Panel
-from edgesieve.tasks.stages import TASKS, Stage
+from edgesieve.tasks.stages import ALSO_FOLLOWS, TASKS, Stage
 
 TESTS = 4
 Edges = dict[str, set[RunInput]]
@@ -26,6 +26,7 @@ class TaskRunner(Runner):
     def __init__(self, dask: int | str | None) -> None:
         self.dask, self.lineage = dask, Lineage()
         self.task_runs: dict[int, RunInput] = {}  # by the lineage's numbers
+        self.numbers: dict[Stage, int] = {}
         self.last_on_disk: list[int] = []
         self.pool: task_runners.TaskRunner[Any]
 
@@ -63,7 +64,11 @@ class TaskRunner(Runner):
     def _start(self, task: Task[..., Any], stage: partial[Any]) -> tuple[int, Edges]:
         """The tasks that are retried work on files, so each also follows the last of them."""
         arguments = [*stage.args, *stage.keywords.values()]
-        number, sources = self.lineage.start(arguments, self.last_on_disk if task.retries else ())
+        after = [n for done, n in self.numbers.items() if done is ALSO_FOLLOWS.get(stage.func)]
+        number, sources = self.lineage.start(
+            arguments, after + self.last_on_disk * bool(task.retries)
+        )
+        self.numbers[stage.func] = number
         if task.retries:
             self.last_on_disk = [number]
         return number, {"stage": {self.task_runs[source] for source in sources}}

@@ -50,6 +50,9 @@ ON_DISK: dict[Stage, tuple[str, str]] = {
     record.publish: ("publish", "Moving the finished run into place"),
 }
 
+# Edges that the graph cannot find, because only figures derived from a result are passed on.
+ALSO_FOLLOWS: dict[Stage, Stage] = {scorecard: fit_posterior}
+
 
 def task(name: str, opening: str, **options: Any) -> Task[..., Any]:
     """It takes its stage with the arguments bound, so Prefect neither searches nor hashes them."""

@@ -84,7 +84,7 @@ def test_a_work_pool_emails_and_records_a_failure(given, tmp_path):
 
     box = Mailbox(tmp_path, "none").start()
     desk = Desk(tmp_path, "", box)
-    desk.configure(settings={"trials": 2})
+    desk.configure(settings={"trials": 2, "out": "runs"})
     try:
         with pytest.raises(InputError):
             pooled_flow(str(tmp_path / "edgesieve.toml"))

@@ -65,8 +65,7 @@ def test_the_graph_follows_the_data_and_every_task_has_a_log(served):
     tests = {"deflated Sharpe", "haircut Sharpe", "probability of overfitting", "stability"}
     assert [name for name, upstream in follows.items() if not upstream] == ["read and validate"]
     assert follows["cluster"] == follows["haircut Sharpe"] == {"read and validate"}
-    assert follows["deflated Sharpe"] == {"cluster"} and follows["score"] >= tests
-    assert "posterior" in follows["size"]
+    assert follows["deflated Sharpe"] == {"cluster"} and follows["score"] == {*tests, "posterior"}
     assert (follows["publish"], follows["email"]) == ({"report"}, {"publish"})
     logs = served.api("logs/filter", logs={"flow_run_id": first_flow_run(served)["id"]})
     said = {(names.get(log["task_run_id"]), log["message"].split()[0]) for log in logs}
