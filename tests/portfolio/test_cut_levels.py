@@ -96,6 +96,28 @@ def test_a_strategy_is_past_its_level_until_it_has_won_back_half():
     assert crossed == [-1, -1, 2, 2, 2, -1, -1, 7]
 
 
+@pytest.mark.parametrize(
+    ("unit", "steps", "level", "moved"),
+    [
+        ("pnl", [5.0, -12, -10, -3], -10.0, [-20, -30]),
+        ("return", [0.1, -0.12, -0.1, -0.02], -0.1, [-0.19, -0.271]),
+    ],
+)
+def test_after_a_year_a_level_moves_to_its_next_multiple(unit, steps, level, moved):
+    records = (np.append(steps, np.zeros(flat))[:, None] for flat in (9, 10, 11))
+    found = [Falls.of(record, unit).restarted(np.array([level]), 12)[0] for record in records]
+    assert found == pytest.approx([level, *moved])
+
+
+def test_an_old_breach_lapses_but_not_under_quit_drawdown():
+    values = exact(GOOD, 1000)
+    values[-61, 0], values[-60:, 0] = 500, np.append(-2500, np.tile([10.0, -10.0], 30)[:59])
+    for own, past in [(None, False), (1.5, True)]:
+        table = select(values, unit="pnl", incubation_start=START, quit_drawdown=own).strategies
+        strategy = row(table, 0)
+        assert strategy["past_cut"] == (strategy["drawdown"] < strategy["cut_level"]) == past
+
+
 @pytest.mark.parametrize(("settings", "scale", "held"), [({}, 0.1, 0.02), (CONTRACTS, 1000, 2)])
 def test_what_is_past_its_level_is_neither_added_to_nor_bought(settings, scale, held):
     healthy, owned = exact(GOOD, scale), roster(5, held={0: held})

@@ -105,18 +105,19 @@ def _levels(universe: Universe, places: Ints, quit_drawdown: float | None) -> pl
     depth = np.fmin(depth, np.maximum(customary, run.depth(FEWEST_YEARS)))
     depth = np.maximum(depth, np.nan_to_num(as_depth(worst)))
     level = np.expm1(-depth) if compound else -depth
-    if quit_drawdown:
+    in_force = falls.restarted(level, per_year)
+    if quit_drawdown:  # the user's own level, whose breach never lapses
         own = np.maximum(quit_drawdown * worst, -1.0 if compound else -np.inf)
-        level = np.where(np.isnan(worst), level, own)
+        level, in_force = (np.where(np.isnan(worst), usual, own) for usual in (level, in_force))
     # However rare the model thinks it, a fall that the backtest had is as common as it was there.
     rarest = np.where(as_depth(level) < 1.001 * as_depth(worst), backtest_years, MOST_YEARS)
     columns = {
         "drawdown": np.where(live.any(0), falls.current, np.nan),
         "backtest_drawdown": worst,
-        "cut_level": level,
+        "cut_level": in_force,
         "cut_years": np.minimum(run.years(as_depth(level)), rarest.clip(USUAL_YEARS, MOST_YEARS)),
         "healthy_sharpe": healthy + compound * deviation * np.sqrt(per_year) / 2,
-        "past_cut": falls.crossed(level) >= 0,
+        "past_cut": falls.crossed(in_force) >= 0,
     }
     return pl.DataFrame(columns, nan_to_null=True)
 

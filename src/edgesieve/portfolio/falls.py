@@ -19,11 +19,12 @@ class Falls:
     """Rows are those of the records; -1 is before the first."""
 
     path: Floats  # strategies x periods: the fall from the peak so far
+    compound: bool
 
     @classmethod
     def of(cls, values: Floats, unit: str) -> "Falls":
         """From periods x strategies."""
-        return cls(drawdown(values.T, compound=unit == "return"))
+        return cls(drawdown(values.T, compound=unit == "return"), unit == "return")
 
     @property
     def current(self) -> Floats:
@@ -51,6 +52,23 @@ class Falls:
         back = _last(self.path > RECOVERED * levels[:, None])
         past = (self.path <= levels[:, None]) & self._after(back)
         return np.where(past.any(1), past.argmax(1), -1)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def restarted(self, levels: Floats, per_year: int) -> Floats:
+        """The levels in force. A breach lapses after a year, as a CUSUM restarts after an alarm.
+
+        The level is then the next multiple of its depth that had not been reached a year ago.
+        """
+        crossed, year_ago = self.crossed(levels), self.path.shape[1] - 1 - per_year
+        lapsed = np.flatnonzero((crossed >= 0) & (crossed <= year_ago))
+        since = self._after(crossed[lapsed] - 1)[:, : year_ago + 1]
+        reached = self.path[lapsed, : year_ago + 1].min(1, initial=0.0, where=since)
+        level, moved = levels[lapsed], levels.copy()
+        if self.compound:
+            moved[lapsed] = (1 + level) ** (np.floor(np.log1p(reached) / np.log1p(level)) + 1) - 1
+        else:
+            moved[lapsed] = level * (np.floor(reached / level) + 1)
+        return np.where(np.isnan(moved), levels, moved)  # after a total loss
 
     def _after(self, rows: Ints) -> Bools:
         return np.arange(self.path.shape[1]) > rows[:, None]

@@ -53,6 +53,8 @@ def drawdowns(
         levels |= zip(lacking, fresh["cut_level"].to_numpy().tolist(), strict=True)
     values, limits = records(universe, names), np.array([levels[name] for name in names])
     falls, observed, days = Falls.of(values, universe.unit), ~np.isnan(values), universe.dates
+    if not quit_drawdown:
+        limits = falls.restarted(limits, universe.periods_per_year)
     crossed, (first, last) = falls.crossed(limits), spans(observed)
     found = [
         Drawdown(
