@@ -13,9 +13,7 @@ from edgesieve import pipeline
 from edgesieve.api.inputs import open_inputs
 from edgesieve.demo import futures
 from edgesieve.ingest.trials import count_trials
-from edgesieve.portfolio.candidates import shortlist
 from edgesieve.replay import replay
-from edgesieve.stats.parallel import single_threaded_blas
 
 CANDIDATES, ROUNDS = 500, 3
 RULES = {
@@ -51,15 +49,13 @@ def cost(**limits: float) -> tuple[float, float]:
     rounds = []
     for _ in range(ROUNDS):
         start = time.process_time()
-        inputs = pipeline.admit(universe, count_trials(universe, settings), settings)
-        workings = pipeline.decide(inputs)[1]
-        selected = time.process_time()
-        with single_threaded_blas():
-            candidates = shortlist(workings.table, universe, universe, settings)
-            sized = pipeline.size(inputs, candidates, workings.posterior)[1]
-        sizing = time.process_time() - selected
-        rounds.append((selected - start - sizing, sizing))
-        assert sized.positions["units"].sum() > 0
+        evidence = pipeline.weigh(
+            pipeline.admit(universe, count_trials(universe, settings), settings)
+        )
+        scored = time.process_time()
+        sized = pipeline.decide(evidence).allocation
+        rounds.append((scored - start, time.process_time() - scored))
+        assert sized.sizes.sum() > 0
     return tuple(np.min(rounds, axis=0))
 
 

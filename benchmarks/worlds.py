@@ -21,7 +21,9 @@ class World:
     real_share: float  # of ideas
     real_sharpe: float
     market: float  # share of variance
-    sector: float
+    themes: int  # shared bets, which some ideas overlap on and some hedge
+    theme: float  # the largest share of variance that one takes
+    hazard: float  # the yearly rate at which edges end
     family: float
     smoothing: float
     active: float  # share of periods with a position
@@ -37,7 +39,7 @@ class World:
 class Draw:
     frame: pl.DataFrame
     returns: np.ndarray
-    sharpe: np.ndarray  # true, annual
+    sharpe: np.ndarray  # true and annual, at the end of the known record
     covariance: np.ndarray  # true, annual
 
     def forward_sharpe(self, weights: np.ndarray) -> float:
@@ -61,7 +63,9 @@ def random_world(rng: np.random.Generator, *, skill: bool, **fixed) -> World:
         real_share=log_uniform(0.03, 0.6) if skill else 0.0,
         real_sharpe=log_uniform(0.6, 2.0),
         market=log_uniform(0.01, 0.25),
-        sector=float(rng.choice([0.0, 0.1, 0.3], p=[0.5, 0.3, 0.2])),
+        themes=int(rng.integers(2, 12)),
+        theme=float(rng.choice([0.0, 0.25, 0.65], p=[0.35, 0.25, 0.4])),
+        hazard=float(rng.choice([0.0, 0.04, 0.15], p=[0.5, 0.3, 0.2])),
         family=rng.uniform(0.5, 0.95) if variants > 1 else 0.0,
         smoothing=float(rng.choice([0.0, 0.25], p=[0.8, 0.2])),
         active=float(rng.choice([1.0, 0.3], p=[0.7, 0.3])) if per_year == 252 else 1.0,
@@ -76,7 +80,7 @@ def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw
     known, trials = round(world.years * world.per_year), world.trials
     periods = known + round(later_years * world.per_year)
     idea = np.arange(trials) // world.variants
-    sector = rng.integers(6, size=world.ideas)[idea]
+    theme = rng.integers(world.themes, size=world.ideas)[idea]
     real = np.arange(world.ideas) < np.ceil(world.real_share * world.ideas)
     sharpe = (real * rng.gamma(9, world.real_sharpe / 9, world.ideas))[idea]
     sharpe *= rng.normal(1, 0.12 * (world.variants > 1), trials)
@@ -85,13 +89,18 @@ def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw
         return rng.laplace(0, np.sqrt(0.5), (periods, columns))
 
     beta = np.sqrt(world.market) * rng.uniform(0.5, 1.4, world.ideas)[idea]
-    rest = np.sqrt(1 - beta**2 - world.sector)
+    load = np.sqrt(world.theme * (1 - beta**2)) * rng.triangular(-0.7, 0.9, 1, world.ideas)[idea]
+    rest = np.sqrt(1 - beta**2 - load**2)
     own = shocks(trials) * (rng.random((periods, trials)) < world.active) / np.sqrt(world.active)
     own = np.sqrt(world.family) * shocks(world.ideas)[:, idea] + np.sqrt(1 - world.family) * own
-    noise = beta * shocks(1) + np.sqrt(world.sector) * shocks(6)[:, sector] + rest * own
+    noise = beta * shocks(1) + load * shocks(world.themes)[:, theme] + rest * own
     noise = lfilter([1 - world.smoothing], [1, -world.smoothing], noise, axis=0)
     volatility = rng.uniform(0.04, 0.2, trials)
-    returns = volatility * (sharpe / world.per_year + noise / np.sqrt(world.per_year))
+    life = rng.exponential(world.per_year / (world.hazard or 1e-9), world.ideas)[idea]
+    left = (real * -rng.exponential(0.2, world.ideas))[idea]
+    path = np.where(np.arange(periods)[:, None] < life, sharpe, left)
+    sharpe = path[known - 1]
+    returns = volatility * (path / world.per_year + noise / np.sqrt(world.per_year))
 
     judged = returns[: round(known * rng.uniform(0.3, 0.9)) if world.cut == "part" else known]
     if world.ragged:
@@ -100,10 +109,10 @@ def draw(world: World, rng: np.random.Generator, later_years: float = 0) -> Draw
         returns[np.arange(periods)[:, None] < starts] = np.nan
     merit = np.nanmean(judged, 0) / np.nanstd(judged, 0)
     if world.cut == "backtest":
-        merit = sharpe + rng.normal(0, rng.uniform(0.3, 0.8), trials)
+        merit = path[0] + rng.normal(0, rng.uniform(0.3, 0.8), trials)
     kept = rng.permutation(_survivors(merit, world, rng))
 
-    correlation = np.outer(beta, beta) + world.sector * (sector[:, None] == sector)
+    correlation = np.outer(beta, beta) + np.outer(load, load) * (theme[:, None] == theme)
     correlation += np.outer(rest, rest) * world.family * (idea[:, None] == idea)
     np.fill_diagonal(correlation, 1)
     covariance = (correlation * np.outer(volatility, volatility))[np.ix_(kept, kept)]

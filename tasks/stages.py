@@ -9,6 +9,7 @@ from prefect.client.schemas.objects import State
 
 from edgesieve import pipeline
 from edgesieve.audit.research import audit
+from edgesieve.forecast.concentration import with_widths
 from edgesieve.forecast.forecaster import Forecaster
 from edgesieve.forecast.posterior import fit_posterior
 from edgesieve.portfolio.allocation import allocate
@@ -30,13 +31,14 @@ COMPUTING: dict[Stage, tuple[str, str]] = {
     evidence.run_dsr: ("deflated Sharpe", "Deflating each Sharpe ratio by the trials"),
     evidence.run_haircut: ("haircut Sharpe", "Cutting each Sharpe ratio for multiple testing"),
     evidence.run_pbo: ("probability of overfitting", "Testing whether the ranking holds"),
-    evidence.run_stability: ("stability", "Testing how often each strategy makes the cut"),
+    evidence.run_stability: ("stability", "Testing how often each strategy is chosen again"),
     fit_posterior: ("posterior", "Estimating the true Sharpe ratios"),
     scorecard: ("score", "Combining the four tests into a score"),
     apply_rules: ("cut levels and rules", "Setting each cut level, and applying your rules"),
     shortlist: ("shortlist", "Listing the candidates for money"),
     allocate: ("size", "Choosing and sizing the holdings within the limits"),
     Forecaster.forecast: ("forecast", "Forecasting the portfolio's year"),
+    with_widths: ("price of concentration", "Forecasting narrower and wider portfolios"),
     pipeline.assemble: ("result", "Putting the decision together"),
     pipeline.questions: ("open questions", "Checking whether an unset setting matters"),
     audit: ("audit", "Testing the research behind the strategies"),

@@ -6,12 +6,17 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import edgesieve
 from benchmarks.worlds import draw, random_world
-from edgesieve import InputError, select
+from edgesieve import InputError
 from edgesieve.cli.main import main
 from edgesieve.portfolio.mix import capped
 
 SCORES = ["strategy", "sharpe", "dsr", "haircut_sharpe", "stability", "score"]
+
+
+def select(data, **settings):
+    return edgesieve.select(data, **{"risk_free": 0, "benchmark": "cash"} | settings)
 
 
 def row(selection, name):
@@ -27,7 +32,7 @@ def test_order_and_shape_change_nothing(returns, chosen):
     shuffled = returns.select(returns.columns[::-1]).sample(fraction=1, shuffle=True, seed=1)
     long = shuffled.unpivot(index="date", variable_name="strategy").drop_nulls()
     for data in (shuffled, long):
-        assert select(data, trials=75).to_dict() == chosen.to_dict()
+        assert edgesieve.select(data, trials=75).to_dict() == chosen.to_dict()
 
 
 def test_rescaling_changes_no_score(returns, chosen):
@@ -50,7 +55,9 @@ def test_what_cannot_be_scored_is_excluded_and_changes_no_other(returns, chosen)
         returns.with_columns(
             constant=pl.lit(0.001),
             empty=pl.lit(None, pl.Float64),
-            short=pl.when(pl.int_range(pl.len()) > 1250).then(pl.int_range(pl.len()) % 3 / 100),
+            short=pl.when(pl.int_range(pl.len()) > pl.len() - 10).then(
+                pl.int_range(pl.len()) % 3 / 100
+            ),
         ),
         trials=75,
     )
@@ -63,7 +70,7 @@ def test_what_cannot_be_scored_is_excluded_and_changes_no_other(returns, chosen)
 
 def test_a_stale_record_gets_no_new_money(returns, chosen):
     best = chosen.strategies["strategy"][0]
-    ended = returns.with_columns(pl.when(pl.int_range(pl.len()) < 1100).then(best))
+    ended = returns.with_columns(pl.when(pl.int_range(pl.len()) < pl.len() - 160).then(best))
     found = row(select(ended, trials=75), best)
     assert (found["weight"], found["mix"]) == (0, 0)
     assert "stale" in found["reason"]
@@ -75,11 +82,12 @@ def test_nothing_after_as_of_is_looked_at(returns):
     assert select(returns, trials=75, as_of=cut).to_dict() == until
 
 
-def test_the_score_is_the_product_of_the_factors_shown(chosen):
+def test_the_score_follows_from_the_factors_shown(chosen):
     for found in chosen.strategies.filter(pl.col("sharpe") > 0).iter_rows(named=True):
-        haircut = (1 + found["haircut_sharpe"] / found["sharpe"]) / 2
-        product = found["dsr"] * found["stability"] * haircut * (1 - chosen.pbo / 2)
-        assert found["score"] == pytest.approx(product)
+        haircut = found["haircut_sharpe"] / found["sharpe"]
+        tests = (found["dsr"] + found["stability"] + haircut + 1 - chosen.pbo) / 4
+        worth = found["expected_edge"] * (1 + tests) / 2
+        assert found["score"] == pytest.approx(worth / (1 + worth))
 
 
 def test_more_trials_never_raise_a_dsr(returns, chosen):

@@ -18,6 +18,7 @@ from edgesieve.reports.charts.style import (
 LINES = {
     "edgesieve": ("The advice", ACCENT),
     "mix": ("Always deployed", SOFT),
+    "optimiser": ("Optimiser", INK),
     "equal": ("Equal weights", GREY),
     "top_sharpe": ("Top Sharpes", WARN),
     "dsr_gate": ("DSR gate", GOOD),

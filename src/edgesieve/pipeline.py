@@ -1,11 +1,14 @@
 """The stages of a selection, in order. Python, the commands, the flow and the replay all run these.
 
-    read_universe -> admit -> clusters -> the four tests, side by side
-    -> posterior -> scorecard -> rules -> shortlist -> sizing -> forecast -> result -> questions
+    read_universe, admit:  read, validate, take off the benchmark, screen
+    weigh:                 clusters, the four tests side by side, posterior, scores
+    decide:                cut levels and rules, shortlist, sizing
+    questions, explain:    what only the user can say; forecast, result
 
 `runs/stages.py` goes on from there to a saved run.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,33 +19,42 @@ import numpy as np
 import polars as pl
 
 from edgesieve import ingest
-from edgesieve.arrays import Floats
 from edgesieve.errors import InputError
 from edgesieve.forecast.books import books
+from edgesieve.forecast.concentration import with_widths
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
-from edgesieve.forecast.questions import MATERIAL, Advice, question, unearned
-from edgesieve.forecast.verdict import deployed_fraction, verdict
+from edgesieve.forecast.questions import Advice, may_hang_on, question, unearned
+from edgesieve.forecast.verdict import verdict
 from edgesieve.ingest.questions import also_asking, stop, stops
 from edgesieve.ingest.trials import Trials, about_trials, count_trials
-from edgesieve.portfolio.allocation import Allocation, allocate
-from edgesieve.portfolio.candidates import Candidates, shortlist
+from edgesieve.portfolio.allocation import Allocation, allocate, describe
+from edgesieve.portfolio.candidates import shortlist
 from edgesieve.portfolio.chart_data import mix_record
 from edgesieve.portfolio.conflicts import check_limits
 from edgesieve.portfolio.rules import Ruling, apply_rules
 from edgesieve.portfolio.table import strategies_table
 from edgesieve.portfolio.trades import overrides, trades
 from edgesieve.result import Selection
-from edgesieve.scoring import evidence
 from edgesieve.scoring.benchmark import Exposure, beyond_benchmarks
 from edgesieve.scoring.clustering import Clusters
+from edgesieve.scoring.evidence import (
+    Tests,
+    find_clusters,
+    run_dsr,
+    run_haircut,
+    run_pbo,
+    run_stability,
+)
 from edgesieve.scoring.scorecard import scorecard
 from edgesieve.scoring.screen import ScoredUniverse, hidden_risk_findings, screen
 from edgesieve.settings import Settings
 from edgesieve.stats import bootstrap
 from edgesieve.stats.parallel import Panel, single_threaded_blas
 from edgesieve.universe import Finding, Universe
+
+VARIANTS_COUNTED = 3  # of one idea, toward the size of the universe that `max_positions` grows with
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -89,22 +101,41 @@ class Inputs:
     settings: Settings
 
     @property
+    def discarded(self) -> int | None:
+        """The stated trials that were not scored; None where it is certain that there are none."""
+        discarded = self.trials.count - self.scored.panel.strategies
+        return None if self.settings.trials == "all" and not discarded else discarded
+
+    @property
     def trial_variance(self) -> float:
         """Of the trials' Sharpe ratios, per period."""
         return self.trials.variance_annual / self.universe.periods_per_year
 
 
 @dataclass(frozen=True)
-class Workings:
-    """What the stages found on the way, for the audit to go on from."""
+class Evidence:
+    """What the records say, whatever is held."""
 
+    inputs: Inputs  # with `max_positions` settled
     clusters: Clusters
-    tests: evidence.Tests
+    tests: Tests
     posterior: Posterior
     table: pl.DataFrame  # the scorecard
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What to hold."""
+
+    evidence: Evidence
     ruling: Ruling
-    candidates: Candidates
+    forecaster: Forecaster
     allocation: Allocation
+
+    @property
+    def advice(self) -> Advice:
+        probability = self.forecaster.edge_probability(self.allocation.chosen)
+        return Advice(verdict(probability), round(math.fsum(self.allocation.weights), 12))
 
 
 def read_universe(
@@ -136,98 +167,117 @@ def admit(universe: Universe, trials: Trials, settings: Settings) -> Inputs:
     return Inputs(universe, judged, exposure, scored, trials, settings)
 
 
-def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
-    """The decision, unless it hangs on a question that the settings leave open."""
-    selection, workings = decide(inputs, run)
-    stop(run(questions, inputs, workings, selection))
-    return selection, workings
+def select(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Decision]:
+    """Every stage from the admitted inputs to the result, unless it hangs on an open question."""
+    decision = decide(weigh(inputs, run), run)
+    stop(run(questions, decision))
+    return explain(decision, run), decision
 
 
-def decide(inputs: Inputs, run: Runner = IN_PROCESS) -> tuple[Selection, Workings]:
-    """Every stage from the admitted inputs to the result."""
-    universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
-    with single_threaded_blas():
-        clusters = run(
-            evidence.find_clusters, scored.panel, scored.estimates, settings.max_correlation
-        )
-        tests = _four_tests(inputs, clusters, run)
-        posterior = run(fit_posterior, scored, clusters, inputs.trials.count, settings.seed)
-        table = run(
-            scorecard, universe, scored, inputs.exposure, clusters, tests, *posterior.strategies()
-        )
-        ruling = run(apply_rules, table, universe, settings)
-        candidates = run(shortlist, ruling.open_table, ruling.universe, inputs.judged, settings)
-        forecaster, allocation = size(inputs, candidates, posterior, run)
-        forecast = run(Forecaster.forecast, forecaster, allocation.mix)
-        workings = Workings(clusters, tests, posterior, table, ruling, candidates, allocation)
-        probability = forecaster.edge_probability(allocation.chosen)
-        return run(assemble, inputs, workings, forecaster, forecast, probability), workings
+@single_threaded_blas()
+def weigh(inputs: Inputs, run: Runner = IN_PROCESS) -> Evidence:
+    scored, settings = inputs.scored, inputs.settings
+    clusters = run(find_clusters, scored.panel, scored.estimates, settings.max_correlation)
+    ideas = int(np.minimum(clusters.sizes, VARIANTS_COUNTED).sum())
+    held = (inputs.universe.roster["held"].fill_null(0.0) > 0).to_numpy()
+    frozen = int(held.sum() - held[scored.places][~scored.stale].sum())
+    inputs = replace(inputs, settings=settings.for_ideas(ideas, frozen))
+    tests = _four_tests(inputs, clusters, run)
+    return _score(
+        inputs, clusters, tests, run(fit_posterior, scored, clusters, inputs.discarded), run
+    )
 
 
-def _four_tests(inputs: Inputs, clusters: Clusters, run: Runner) -> evidence.Tests:
+def reweigh(evidence: Evidence, trials: int) -> Evidence:
+    """As if so many had been tried. The bootstrap, which moves little, is not repeated."""
+    inputs, clusters = evidence.inputs, evidence.clusters
+    settings = inputs.settings.model_copy(update={"trials": trials})
+    inputs = replace(inputs, trials=replace(inputs.trials, count=trials), settings=settings)
+    tests = replace(
+        evidence.tests,
+        deflation=run_dsr(inputs.scored.estimates, clusters, trials, inputs.trial_variance),
+        haircut=run_haircut(inputs.scored.estimates, trials),
+    )
+    return _score(
+        inputs, clusters, tests, evidence.posterior.model.given(inputs.discarded), IN_PROCESS
+    )
+
+
+def _score(
+    inputs: Inputs, clusters: Clusters, tests: Tests, posterior: Posterior, run: Runner
+) -> Evidence:
+    universe, scored, beliefs = inputs.universe, inputs.scored, posterior.beliefs()
+    table = run(scorecard, universe, scored, inputs.exposure, clusters, tests, beliefs)
+    return Evidence(inputs, clusters, tests, posterior, table)
+
+
+def _four_tests(inputs: Inputs, clusters: Clusters, run: Runner) -> Tests:
     scored, settings, trials = inputs.scored, inputs.settings, inputs.trials.count
     with run.side_by_side(scored.panel) as panel:
-        pbo = run.submit(evidence.run_pbo, panel, settings.blocks, settings.seed)
-        haircut = run.submit(evidence.run_haircut, scored.estimates, trials)
-        dsr = run.submit(
-            evidence.run_dsr, scored.estimates, clusters, trials, inputs.trial_variance
-        )
+        pbo = run.submit(run_pbo, panel, settings.blocks, settings.seed)
+        haircut = run.submit(run_haircut, scored.estimates, trials)
+        dsr = run.submit(run_dsr, scored.estimates, clusters, trials, inputs.trial_variance)
         stability = run.submit(
-            evidence.run_stability,
+            run_stability,
             panel,
             scored.estimates,
             clusters,
             trials,
             inputs.trial_variance,
             scored.eligible,
-            positions=settings.max_positions,
+            positions=settings.positions,
             samples=settings.samples,
             seed=settings.seed,
         )
-        return evidence.Tests(dsr(), haircut(), pbo(), stability())
+        return Tests(dsr(), haircut(), pbo(), stability())
 
 
-def size(
-    inputs: Inputs, candidates: Candidates, posterior: Posterior, run: Runner = IN_PROCESS
-) -> tuple[Forecaster, Allocation]:
-    """The positions that the evidence and the limits allow, and the judge of any mix."""
-    settings = inputs.settings
-    forecaster = Forecaster(inputs.judged, inputs.scored.places, candidates, posterior, settings)
-    return forecaster, run(allocate, candidates, settings, forecaster.deployed_fraction)
+@single_threaded_blas()
+def decide(evidence: Evidence, run: Runner = IN_PROCESS) -> Decision:
+    """The positions that the evidence, the roster and the limits allow."""
+    inputs, settings = evidence.inputs, evidence.inputs.settings
+    ruling = run(apply_rules, evidence.table, inputs.universe, settings)
+    candidates = run(shortlist, ruling.open_table, ruling.universe, inputs.judged, settings)
+    forecaster = Forecaster(candidates, inputs.scored.places, evidence.posterior, settings)
+    return Decision(evidence, ruling, forecaster, run(allocate, candidates, settings, forecaster))
 
 
-def assemble(
-    inputs: Inputs,
-    workings: Workings,
-    forecaster: Forecaster,
-    forecast: Forecast | None,
-    edge_probability: float,
-) -> Selection:
+@single_threaded_blas()
+def explain(decision: Decision, run: Runner = IN_PROCESS) -> Selection:
+    forecaster, mix = decision.forecaster, decision.allocation.mix
+    if forecast := run(Forecaster.forecast, forecaster, mix):
+        forecast = run(with_widths, forecast, forecaster, mix)
+    return run(assemble, decision, forecast)
+
+
+def assemble(decision: Decision, forecast: Forecast | None) -> Selection:
     """The stages' findings as one result."""
+    evidence, ruling, forecaster = decision.evidence, decision.ruling, decision.forecaster
+    inputs, candidates = evidence.inputs, forecaster.candidates
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
-    candidates, ruling = workings.candidates, workings.ruling
-    allocation, notes = ruling.explain(workings.allocation), ruling.reasons | scored.excluded
-    units = allocation.positions["units"].to_numpy()
+    allocation, notes = decision.allocation, ruling.reasons | scored.excluded
+    positions = ruling.explain(describe(allocation))
+    units = positions.table["units"].to_numpy()
     strategies = strategies_table(
-        ruling.table, universe.roster, notes, candidates, allocation, settings
+        ruling.table, universe.roster, notes, allocation, positions.table, universe.basis.ratio_name
     )
     return Selection(
         as_of=scored.dates[-1].item(),
-        verdict=verdict(edge_probability),
+        verdict=decision.advice.verdict,
         trials=inputs.trials.count,
-        effective_trials=workings.clusters.effective_trials(inputs.trials.count),
+        effective_trials=evidence.clusters.effective_trials(inputs.trials.count),
         periods_per_year=universe.periods_per_year,
         unit=universe.unit,
         strategies=strategies,
         forecast=forecast,
-        reselection=reselect(workings.posterior, np.random.default_rng([settings.seed, 4])),
-        overfitting=workings.tests.overfitting,
-        block_length=workings.tests.stability.block_length,
-        sizing=allocation.sizing,
-        trades=trades(allocation, strategies, universe.roster),
+        reselection=reselect(evidence.posterior, np.random.default_rng([settings.seed, 4])),
+        overfitting=evidence.tests.overfitting,
+        block_length=evidence.tests.stability.block_length,
+        sizing=positions.sizing,
+        trades=trades(positions, strategies, universe.roster),
         overrides=overrides(universe.roster),
         warnings=(
-            *allocation.findings,
+            *positions.findings,
             *inputs.trials.findings,
             *hidden_risk_findings(scored, universe.names),
             *universe.findings,
@@ -236,40 +286,33 @@ def assemble(
         basis=universe.basis,
         settings=settings,
         universe=universe,
-        weigh_books=partial(books, universe, forecaster, allocation.positions),
+        weigh_books=partial(books, universe, forecaster, positions.table),
     )
 
 
-def questions(inputs: Inputs, workings: Workings, selection: Selection) -> list[Finding]:
+@single_threaded_blas()
+def questions(decision: Decision) -> list[Finding]:
     """The settings that are not given, and whose answer would lower the advice."""
-    if selection.verdict == "none":
+    evidence, given, asked = decision.evidence, decision.advice, []
+    if given.verdict == "none":
         return []
+    inputs, mix = evidence.inputs, decision.allocation.chosen
     universe, scored, settings = inputs.universe, inputs.scored, inputs.settings
-    given, asked = Advice(selection.verdict, selection.deployed), []
     for setting, mean in unearned(universe, scored, inputs.exposure, settings).items():
-        if _may_hang_on(mean, inputs, workings):
+        refitted = fit_posterior(scored.less(mean), evidence.clusters, inputs.discarded)
+        if may_hang_on(
+            Forecaster(decision.forecaster.candidates, scored.places, refitted, settings),
+            decision.forecaster,
+            mix,
+        ):
             values = universe.values.copy(order="F")
             values[:, scored.places] -= mean
-            other, _ = decide(admit(replace(universe, values=values), inputs.trials, settings))
-            if given.is_lowered_to(without := Advice(other.verdict, other.deployed)):
-                asked.append(question(setting, given, without))
-    return asked
-
-
-def _may_hang_on(mean: Floats, inputs: Inputs, workings: Workings) -> bool:
-    """A quick look that spares most second selections: the same mix, with lower means."""
-    scored, settings, advice = inputs.scored, inputs.settings, []
-    sharpe = scored.estimates.sharpe - mean / scored.sample.deviation
-    lowered = replace(scored, estimates=replace(scored.estimates, sharpe=sharpe))
-    with single_threaded_blas():
-        refitted = fit_posterior(lowered, workings.clusters, inputs.trials.count, settings.seed)
-        for posterior in (workings.posterior, refitted):
-            judge = Forecaster(
-                inputs.judged, scored.places, workings.candidates, posterior, settings
+            without = decide(
+                weigh(admit(replace(universe, values=values), inputs.trials, settings))
             )
-            chance = judge.edge_probability(workings.allocation.chosen)
-            advice.append(Advice(verdict(chance), deployed_fraction(chance)))
-    return advice[0].is_lowered_to(advice[1], by=MATERIAL / 2)
+            if given.is_lowered_to(without.advice):
+                asked.append(question(setting, given, without.advice))
+    return asked
 
 
 def open_questions(universe: Universe, settings: Settings, log: Any = None) -> list[Finding]:
@@ -281,5 +324,4 @@ def open_questions(universe: Universe, settings: Settings, log: Any = None) -> l
         return []
     if not unearned(universe, inputs.scored, inputs.exposure, settings):
         return []
-    selection, workings = decide(inputs)
-    return questions(inputs, workings, selection)
+    return questions(decide(weigh(inputs)))

@@ -160,16 +160,9 @@ class Selection(Displayed):
     def pbo_in_words(self) -> str:
         if self.pbo is None:
             return "There are too few strategies or periods to tell whether the ranking holds up."
-        trust = (
-            "The ranking is informative"
-            if self.pbo < 0.2
-            else "The ranking is only partly informative"
-            if self.pbo < 0.4
-            else "The ranking says little"
-        )
         return (
-            f"{trust}: the best strategy in one half of the data fell to the bottom half in the "
-            f"other in {percent(self.pbo)} of splits (PBO)."
+            "The best strategy in one half of the data fell to the bottom half in the other in "
+            f"{percent(self.pbo)} of splits (PBO); one picked at random would in half of them."
         )
 
     @property
@@ -177,7 +170,7 @@ class Selection(Displayed):
         if not (forecast := self.forecast):
             return "There is no forecast, because no strategy is eligible for money."
         subject = "the portfolio" if self.mix_is_held else "the best mix on offer"
-        lately = f" and its latest part only {number(forecast.recent_sharpe)}" * forecast.faded
+        lately = f" and its latest part {number(forecast.recent_sharpe)}" * forecast.faded
         return (
             f"Expect {self.basis.a_ratio} of {number(forecast.sharpe)} from {subject} "
             f"(80% interval {number(forecast.low)} to {number(forecast.high)}), "

@@ -154,7 +154,7 @@ def test_overfitted_backtests_are_exposed(monthly):
     assert backtests.predictions["volatility"].correlation > 0.9
     text = sections(selection)
     assert "Backtest against incubation" in text
-    assert f"strongest record, {HOSTILE}," in text
+    assert f"luck explains least is {HOSTILE}," in text
     assert "Plateau or peak" not in text
 
 

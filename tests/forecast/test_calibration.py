@@ -42,17 +42,6 @@ def test_the_winners_of_a_sweep_are_not_taken_for_edges_beside_unselected_noise(
     assert np.mean([result.deployed for result in results]) <= 0.1
 
 
-def test_edges_that_have_died_are_not_forecast_from_their_past():
-    values = np.random.default_rng(105).normal(2 / np.sqrt(252), 1, (2520, 12)) / 100
-    assert not select(to_frame(values), trials="all", risk_free=0, benchmark="cash").forecast.faded
-    values[-900:] -= values[-900:].mean(0)
-    result = select(to_frame(values), trials="all", risk_free=0, benchmark="cash")
-    assert result.forecast.naive_sharpe > 3
-    assert result.forecast.low < 0 < result.forecast.high < 1.5
-    assert result.verdict != "strong"
-    assert "latest part" in result.forecast_in_words
-
-
 def test_many_small_edges_call_for_a_wider_portfolio():
     values = np.random.default_rng(103).normal(0.7 / np.sqrt(252), 1, (1000, 60)) / 100
     result = select(to_frame(values), trials="all", risk_free=0, benchmark="cash")

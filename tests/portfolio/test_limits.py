@@ -125,7 +125,8 @@ def test_stress_is_between_the_estimates_and_lockstep():
     assert lockstep.volatility == pytest.approx(risk.sum())
     halfway = np.sqrt((sample.volatility**2 + lockstep.volatility**2) / 2)
     assert stressed.volatility == pytest.approx(halfway, rel=0.01)
-    loss = 1.645 * stressed.volatility / np.sqrt(12) * 1e6
+    profit = risk @ column(selection, "expected_sharpe")
+    loss = (1.645 * stressed.volatility / np.sqrt(12) - profit / 12) * 1e6
     assert stressed.bad_month_money == pytest.approx(loss)
     assert stressed.margin_after == pytest.approx(selection.sizing.margin / (1e6 - loss))
 

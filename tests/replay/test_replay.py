@@ -10,7 +10,13 @@ from edgesieve import InputError, select
 from edgesieve.cli.main import main
 from edgesieve.replay import replay
 
-SETTINGS = {"trials": "all", "samples": 200, "replay_start": 2017, "risk_free": 0}
+SETTINGS = {
+    "trials": "all",
+    "samples": 200,
+    "replay_start": 2017,
+    "risk_free": 0,
+    "benchmark": "cash",
+}
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +80,7 @@ def test_switching_costs_lower_every_rule_that_trades(history):
 def test_the_command_gives_the_same_document(history, tmp_path, capsys):
     history.write_csv(path := tmp_path / "history.csv")
     flags = ["--trials", "all", "--samples", "200", "--replay-start", "2017", "--json"]
-    flags += ["--risk-free", "0"]
+    flags += ["--risk-free", "0", "--benchmark", "cash"]
     assert main(["replay", str(path), *flags]) == 0
     assert json.loads(capsys.readouterr().out) == replay(history, **SETTINGS).to_dict()
 
@@ -106,6 +112,9 @@ def test_a_file_is_refused_as_the_reports_folder(history, tmp_path, capsys):
 def test_with_a_benchmark_the_record_is_what_was_earned_beyond_it(history):
     index = pl.Series("Index", np.random.default_rng(1).normal(0.02, 0.05, len(history)))
     exposed = history.select("date", pl.exclude("date") + index, index)
-    plain, beyond = replay(history, **SETTINGS), replay(exposed, benchmark="Index", **SETTINGS)
+    plain, beyond = (
+        replay(history, **SETTINGS),
+        replay(exposed, **SETTINGS | {"benchmark": "Index"}),
+    )
     assert np.corrcoef(beyond.rules["equal"].returns, plain.rules["equal"].returns)[0, 1] > 0.95
     assert np.corrcoef(beyond.rules["equal"].returns, index[-len(beyond.dates) :])[0, 1] < 0.4

@@ -49,7 +49,7 @@ def test_unchanged_data_is_known_whatever_its_order(tmp_path):
 def test_a_changed_setting_is_named_as_the_cause(tmp_path):
     save(tmp_path, DATA)
     changes = save(tmp_path, DATA, max_positions=2, risk_free=0.01)[1].changes
-    assert "The setting max_positions went from 7 to 2." in changes.causes
+    assert "The setting max_positions went from unset to 2." in changes.causes
     assert changes.moves[0].kind == "out" and not changes.restatements
 
 

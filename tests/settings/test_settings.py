@@ -14,7 +14,7 @@ def test_a_flag_overrides_the_file_whose_paths_are_its_own(returns, tmp_path, ca
     returns.write_csv(tmp_path / "returns.csv")
     config = tmp_path / "edgesieve.toml"
     config.write_text('inputs = ["returns.csv"]\ntrials = 75\nmax_positions = 5\n', "utf-8-sig")
-    assert main(["score", "--config", str(config), "--max-positions", "3"]) == 0
+    assert main(["score", "--config", str(config), "--max-positions", "3", "--risk-free", "0"]) == 0
     assert "into 3 strategies" in capsys.readouterr().out
 
 

@@ -51,9 +51,9 @@ def select_and_audit(
 
         gone = vanished(universe, settings)
     inputs = pipeline.admit(universe, count_trials(universe, settings, gone, frame=log), settings)
-    selection, workings = pipeline.select(inputs)
+    selection, decision = pipeline.select(inputs)
     if not settings.audit:
         return selection
     from edgesieve.audit.research import audit
 
-    return replace(selection, audit=audit(inputs, workings, selection))
+    return replace(selection, audit=audit(decision, selection))

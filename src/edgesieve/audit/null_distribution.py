@@ -36,8 +36,9 @@ class Best:
         often = percent(self.probability, int(self.probability < 0.1))
         often = "under 0.1%" if self.probability < 0.001 else often
         return (
-            f"The strongest record, {self.strategy}, has a Sharpe of {number(self.sharpe)}. The "
-            f"best of {count(self.trials, 'independent trial')} without skill typically shows "
+            f"For its length, the record that luck explains least is {self.strategy}, at "
+            f"{number(self.sharpe)}. The best of {count(self.trials, 'independent trial')} "
+            "without skill typically shows "
             f"{number(self.median)}, and matches it in {often} of searches."
         )
 

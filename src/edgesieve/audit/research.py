@@ -13,7 +13,7 @@ from edgesieve.audit.record_flags import RecordFlags, check_records
 from edgesieve.audit.subjects import scored_table
 from edgesieve.audit.surfaces import Surface, surfaces
 from edgesieve.audit.trial_sensitivity import TrialSensitivity, trial_sensitivity
-from edgesieve.pipeline import Inputs, Workings
+from edgesieve.pipeline import Decision
 from edgesieve.result import Selection, plain
 from edgesieve.stats.display import Displayed
 from edgesieve.stats.parallel import single_threaded_blas
@@ -53,15 +53,16 @@ class Audit(Displayed):
         return f"<Audit: {' '.join(self.sentences)}>"
 
 
-def audit(inputs: Inputs, workings: Workings, selection: Selection) -> Audit:
+def audit(decision: Decision, selection: Selection) -> Audit:
     """How many were tried, what luck alone would show, and whether the records can be trusted."""
     logger.info("Auditing the research")
+    inputs = decision.evidence.inputs
     universe, scored, settings = inputs.judged, inputs.scored, inputs.settings
     trials, effective = selection.trials, selection.effective_trials
     table = scored_table(universe.roster, scored.places, selection)
     with single_threaded_blas():
         return Audit(
-            counts=trial_sensitivity(inputs, workings, selection, table),
+            counts=trial_sensitivity(decision, selection, table),
             best=place_best(scored, table, effective),
             noise_pbo=noise_pbo(
                 scored.panel, selection.pbo, trials, settings.blocks, settings.seed

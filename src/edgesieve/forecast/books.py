@@ -12,7 +12,6 @@ from scipy.special import ndtri
 
 from edgesieve.arrays import Floats, Ints
 from edgesieve.forecast.forecaster import Forecaster
-from edgesieve.forecast.predictive import cone
 from edgesieve.portfolio.constraints import build_constraints
 from edgesieve.portfolio.mix import Mix
 from edgesieve.stats.describe import centre
@@ -131,10 +130,7 @@ def _book(universe: Universe, forecaster: Forecaster, sizes: Floats) -> Book | N
         size, share = float(sizes[place]), float(shares[place])
         holdings.append(Contribution(name, size, share, profit, forecast.sharpe - sharpe))
 
-    rng = np.random.default_rng([forecaster.settings.seed, 6])
-    year = cone(
-        forecaster.draws(mix_of(everyone)) * forecast.own_risk, volatility, rng, compound=compound
-    )
+    year = forecaster.year(mix_of(everyone), volatility)
     months = _months(universe, table["index"].to_numpy(), sizes)
     profit = forecast.sharpe * forecast.own_risk * volatility
     shortfall = profit / 12 - _shortfall(np.array([month.result for month in months]), volatility)

@@ -1,28 +1,29 @@
-"""What the mix can honestly be expected to earn. Sharpe ratios are annual."""
+"""What a mix can honestly be expected to earn. Sharpe ratios are annual."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
 
 from edgesieve.arrays import Floats, Ints
-from edgesieve.forecast import fading, predictive, verdict
-from edgesieve.forecast.posterior import Posterior
+from edgesieve.forecast import predictive, verdict
+from edgesieve.forecast.posterior import DRAWS, Posterior, random_rows
+from edgesieve.forecast.priors import LEAST_DOUBT
 from edgesieve.portfolio.candidates import Candidates
-from edgesieve.portfolio.mix import Mix, pick, weigh
+from edgesieve.portfolio.correlations import with_backtest
+from edgesieve.portfolio.mix import Mix
 from edgesieve.settings import Settings
 from edgesieve.stats.correlation import positive_definite
-from edgesieve.universe import Universe
+from edgesieve.text import number
 
-DRAWS_PER_POPULATION = 16
-LEAST_DOUBT = 0.1  # of any Sharpe ratio: outside the model, "no edge" is never exactly zero
-WIDTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
-# A wider portfolio is clearly better if it adds this much, and does so this surely.
-CLEAR_GAIN, CLEAR_ODDS = 0.15, 0.75
+logger = logging.getLogger(__name__)
+
+FADED = 0.25  # the chance that the mix's edges have ended, from which it is worth saying
 
 
 @dataclass(frozen=True)
 class Width:
-    """The forecast for the best portfolio of so many positions."""
+    """The forecast for a portfolio of so many positions."""
 
     positions: int
     sharpe: float
@@ -39,74 +40,44 @@ class Forecast:
     high: float
     naive_sharpe: float  # what the record itself shows
     recent_sharpe: float  # what its latest part shows
-    faded: bool  # whether that part was poor enough to lower the forecast
+    ended_probability: float  # of its holdings' edges, by share of risk
+    faded: bool
     edge_probability: float
     volatility: float  # as held
     own_risk: float  # the share of it that is not the benchmark's
     alpha: float | None  # annual, in the record; None without a benchmark
     betas: tuple[float, ...]  # to each benchmark
     year: predictive.Cone
-    by_positions: tuple[Width, ...]
-    wider: Width | None  # a portfolio past `max_positions` that is clearly better
+    by_positions: tuple[Width, ...] = ()
+    wider: Width | None = None  # a portfolio past `max_positions` that is clearly better
 
 
 class Forecaster:
     """One set of posterior draws for the candidates, so that all mixes are judged alike."""
 
     def __init__(
-        self,
-        universe: Universe,
-        scored_places: Ints,
-        candidates: Candidates,
-        posterior: Posterior,
-        settings: Settings,
+        self, candidates: Candidates, scored_places: Ints, posterior: Posterior, settings: Settings
     ) -> None:
-        self.candidates, self.settings = candidates, settings
-        self.rng = np.random.default_rng([self.settings.seed, 3])
-        places = np.searchsorted(scored_places, candidates.table["index"].to_numpy())
-        scored = candidates.table["score"].is_not_null().to_numpy()
-        draws = posterior.draw(places[scored], DRAWS_PER_POPULATION, self.rng)
-        self.true_sharpe = np.zeros((len(draws), len(scored)), order="F")
-        self.true_sharpe[:, scored] = draws
-        self.unit_normal, self.recent_normal, self.drift = self.rng.standard_normal((3, len(draws)))
-        self.recent = fading.recent(
-            universe.values[:, candidates.table["index"].to_numpy()],
-            universe.periods_per_year,
-            candidates.table["smoothing"].to_numpy(),
-        )
+        self.candidates, self.posterior, self.settings = candidates, posterior, settings
+        self.places = np.searchsorted(scored_places, candidates.table["index"].to_numpy())
+        self.drawn = candidates.table["score"].is_null().to_numpy().copy()  # those stay at zero
+        self.true_sharpe = np.zeros((len(self.places), DRAWS))
+        self.blur, self.drift = random_rows(np.arange(2), 3)
 
     def draws(self, mix: Mix) -> Floats:
-        """Of the mix's true Sharpe ratio from here on."""
-        steady, (lately, error) = self._steady(mix), self._lately(mix)
-        credence = fading.credence(steady.mean(), lately, error)
-        if not credence:
-            return steady
-        doubt = np.sqrt(credence) * error * self.recent_normal
-        return np.asarray(steady + credence * (lately - steady) + doubt)
-
-    def _own(self, mix: Mix) -> Mix:
-        risk = mix.risk * self.candidates.own_risk[mix.members]
-        return Mix(mix.members, risk / risk.sum(), mix.shares)
-
-    def _lately(self, mix: Mix) -> tuple[float, float]:
-        """The mix's Sharpe ratio in the latest part of the records, and its standard error."""
-        correlation = self.candidates.own_correlation.shrunk[np.ix_(mix.members, mix.members)]
-        mix = self._own(mix)
-        sharpe = predictive.portfolio_sharpe(self.recent.sharpe[mix.members], mix.risk, correlation)
-        errors = mix.risk * self.recent.error[mix.members]
-        variance = errors @ correlation @ errors / (mix.risk @ correlation @ mix.risk)
-        return float(sharpe), float(np.sqrt(variance))
-
-    def _steady(self, mix: Mix) -> Floats:
-        """If its edges do not change. Its correlations are estimates too, which widens them."""
+        """Of the mix's true Sharpe ratio from here on. Its correlations are estimates too."""
+        if len(new := mix.members[~self.drawn[mix.members]]):
+            self.true_sharpe[new], self.drawn[new] = self.posterior.draw(self.places[new]), True
         pairs, correlation = np.ix_(mix.members, mix.members), self.candidates.own_correlation
-        mix = self._own(mix)
-        known = predictive.portfolio_sharpe(
-            self.true_sharpe[:, mix.members], mix.risk, correlation.shrunk[pairs]
-        )
+        risk = self._own_risk(mix) / self._own_risk(mix).sum()
+        true_sharpe = self.true_sharpe[mix.members].T
+        known = predictive.portfolio_sharpe(true_sharpe, risk, correlation.shrunk[pairs])
         periods = max(float(np.median(correlation.overlap[pairs])), 12.0)
-        blur: Floats = np.exp(self.unit_normal * np.sqrt((1 - mix.risk @ mix.risk) / (2 * periods)))
+        blur = np.exp(self.blur * np.sqrt(max(1 - risk @ risk, 0.0) / (2 * periods)))
         return np.asarray(known * blur + LEAST_DOUBT * self.drift)
+
+    def _own_risk(self, mix: Mix) -> Floats:
+        return np.asarray(mix.risk * self.candidates.own_risk[mix.members])
 
     def edge_probability(self, mix: Mix) -> float:
         """Zero for a mix that has nothing credible in it, whatever the model makes of the rest."""
@@ -116,78 +87,87 @@ class Forecaster:
     def deployed_fraction(self, mix: Mix) -> float:
         return verdict.deployed_fraction(self.edge_probability(mix))
 
+    def width(self, mix: Mix) -> Width:
+        """Where an edge is unlikely, its rare large values can lift the mean above the 90% point;
+        the interval is then stretched to hold it."""
+        draws = self.draws(mix)
+        mean, (low, high) = float(draws.mean()), np.quantile(draws, predictive.INTERVAL).tolist()
+        return Width(len(mix.members), mean, min(low, mean), max(high, mean))
+
     def forecast(self, mix: Mix) -> Forecast | None:
         """None for an empty mix: nothing is eligible for money."""
         if not len(mix.members):
             return None
-        candidates, draws = self.candidates, self.draws(mix)
-        pairs, correlation = np.ix_(mix.members, mix.members), candidates.correlation
-        sample, shrunk = correlation.sample[pairs], correlation.shrunk[pairs]
-        sample = positive_definite(np.where(np.isnan(sample), shrunk, sample))
-        observed = candidates.table["sharpe"].fill_null(0.0).to_numpy()[mix.members]
-        in_money = candidates.unit == "pnl"
-        exposure = mix.shares * candidates.volatility[mix.members]
-        variance = max(exposure @ sample @ exposure, exposure @ shrunk @ exposure)
-        volatility = 1.0 if in_money else float(np.sqrt(variance))
-        judged, own_risk = candidates.own_correlation, mix.risk * candidates.own_risk[mix.members]
-        own_share = np.sqrt(
-            own_risk @ judged.shrunk[pairs] @ own_risk / (mix.risk @ shrunk @ mix.risk)
+        candidates, table, own = (
+            self.candidates,
+            self.candidates.table[mix.members],
+            self._own_risk(mix),
         )
-        sample = positive_definite(
-            np.where(np.isnan(judged.sample), judged.shrunk, judged.sample)[pairs]
-        )
-        sizes = (
-            mix.shares / candidates.volatility[mix.members] / np.sqrt(mix.risk @ shrunk @ mix.risk)
-            if in_money
-            else mix.shares
-        )
-        exposures = candidates.table[mix.members].select("alpha", "^beta.*$")
-        alpha, *betas = (sizes @ exposures.fill_null(0.0).to_numpy()).tolist()
+        pairs, in_money = np.ix_(mix.members, mix.members), candidates.unit == "pnl"
+        judged, sizes = candidates.own_correlation, self.unit_sizes(mix)
+        volatility = 1.0 if in_money else float(1 / sizes.sum())
+        exposures = table.select("alpha", "^beta.*$")
+        alpha, *betas = (volatility * sizes @ exposures.fill_null(0.0).to_numpy()).tolist()
         benchmarked = exposures["alpha"].is_not_null().any()
-        plain_risk = own_risk / candidates.table["smoothing"].to_numpy()[mix.members]
-        own, (widths, wider) = _width(mix, draws), self._widths(mix, draws)
-        lately, error = self._lately(mix)
+        observed = [
+            table["sharpe"].fill_null(0.0).to_numpy(),
+            candidates.recent_sharpe(mix.members),
+        ]
+        naive, recent = predictive.portfolio_sharpe(
+            np.array(observed),
+            own / table["smoothing"].to_numpy(),
+            positive_definite(judged.observed[pairs]),
+        ).tolist()
+        ended = float(table["ended_probability"].fill_null(0.0).to_numpy() @ own / own.sum())
+        width = self.width(mix)
+        logger.info(
+            "The forecast is %s, where the record shows %s", *map(number, (width.sharpe, naive))
+        )
         return Forecast(
-            sharpe=own.sharpe,
-            low=own.low,
-            high=own.high,
-            naive_sharpe=float(predictive.portfolio_sharpe(observed, plain_risk, sample)),
-            recent_sharpe=lately,
-            faded=fading.credence(float(self._steady(mix).mean()), lately, error) > 0,
+            sharpe=width.sharpe,
+            low=width.low,
+            high=width.high,
+            naive_sharpe=naive,
+            recent_sharpe=recent,
+            ended_probability=ended,
+            faded=ended >= FADED,
             edge_probability=self.edge_probability(mix),
             volatility=volatility,
-            own_risk=float(own_share),
+            own_risk=self._own_share(mix),
             alpha=alpha if benchmarked else None,
             betas=tuple(betas) * benchmarked,
-            year=predictive.cone(draws * own_share, volatility, self.rng, compound=not in_money),
-            by_positions=widths,
-            wider=wider,
+            year=self.year(mix, volatility),
         )
 
-    def _widths(self, mix: Mix, own: Floats) -> tuple[tuple[Width, ...], Width | None]:
-        """The price of concentration. Only the limit on positions is lifted."""
-        candidates = self.candidates
-        unlimited = self.settings.model_copy(update={"max_positions": max(WIDTHS)})
-        order = pick(candidates, candidates.eligible & (candidates.conviction > 0), unlimited)
-        widths, better = {len(mix.members): _width(mix, own)}, []
-        for positions in sorted({min(width, len(order)) for width in WIDTHS} - {0}):
-            other = weigh(candidates, order[:positions], unlimited)
-            draws = self.draws(other)
-            width = widths.setdefault(len(other.members), _width(other, draws))
-            if (
-                width.positions > self.settings.max_positions
-                and self.deployed_fraction(other) > 0
-                and draws.mean() > (1 + CLEAR_GAIN) * own.mean()
-                and np.mean((draws > own)[draws != own]) >= CLEAR_ODDS
-            ):
-                better.append(width)
-        best = max((width.sharpe for width in better), default=0.0)
-        wider = next((width for width in better if width.sharpe >= 0.95 * best), None)
-        return tuple(widths[positions] for positions in sorted(widths)), wider
+    def year(self, mix: Mix, volatility: float) -> predictive.Cone:
+        """The coming year at this volatility. The records and backtests give the tail its shape."""
+        candidates, universe = self.candidates, self.candidates.universe
+        values = with_backtest(universe, candidates.table["index"].to_numpy()[mix.members])
+        present = ~np.isnan(values) @ mix.risk
+        record = (np.nan_to_num(values) @ mix.risk)[present >= present.max() / 2]
+        falls, rate = predictive.crashes(record, universe.periods_per_year)
+        return predictive.cone(
+            self.draws(mix) * self._own_share(mix),
+            volatility,
+            np.random.default_rng([self.settings.seed, 3]),
+            compound=universe.unit == "return",
+            falls=falls,
+            falls_per_year=rate,
+        )
 
+    def unit_sizes(self, mix: Mix) -> Floats:
+        """The sizes at which the mix has a volatility of one, on the larger of two estimates."""
+        held, pairs = self.candidates.correlation, np.ix_(mix.members, mix.members)
+        variance = max(
+            mix.risk @ matrix[pairs] @ mix.risk for matrix in (held.shrunk, held.observed)
+        )
+        return np.asarray(mix.risk / self.candidates.volatility[mix.members] / np.sqrt(variance))
 
-def _width(mix: Mix, draws: Floats) -> Width:
-    """Where an edge is unlikely, its rare large values can lift the mean above the 90% point; the
-    interval is then stretched to hold it."""
-    mean, (low, high) = float(draws.mean()), np.quantile(draws, predictive.INTERVAL).tolist()
-    return Width(len(mix.members), mean, min(low, mean), max(high, mean))
+    def _own_share(self, mix: Mix) -> float:
+        candidates, pairs, own = (
+            self.candidates,
+            np.ix_(mix.members, mix.members),
+            self._own_risk(mix),
+        )
+        held = mix.risk @ candidates.correlation.shrunk[pairs] @ mix.risk
+        return float(np.sqrt(own @ candidates.own_correlation.shrunk[pairs] @ own / held))

@@ -1,32 +1,34 @@
-"""The Bayesian model: each idea either has no edge or a true Sharpe ratio drawn from a normal.
-
-The share of real ideas, their mean and spread, a shock that all records share and the scale of the
-noise are unknown, and are integrated out by adaptive importance sampling. Before the data, the
-chance that no idea at all has an edge is `NO_EDGE`. All ratios here are annual.
+"""The Bayesian model: each idea either has no edge, or a true Sharpe ratio drawn from a normal,
+which may since have ended. All ratios here are annual.
 """
 
 import logging
 from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit, ndtr
 
 from edgesieve.arrays import Floats, Ints
-from edgesieve.forecast.selection_bias import Population, Survivors
+from edgesieve.forecast import priors, sampling
+from edgesieve.forecast.mortality import Endings, Splits, splits
+from edgesieve.forecast.priors import HYPOTHESES, Population
+from edgesieve.forecast.selection_bias import Survivors
 from edgesieve.scoring.clustering import Clusters
+from edgesieve.scoring.scorecard import Beliefs
 from edgesieve.scoring.screen import ScoredUniverse
 from edgesieve.stats.correlation import Dependence, dependence
+from edgesieve.stats.shrinkage import james_stein
 from edgesieve.text import percent
 
 logger = logging.getLogger(__name__)
 
-NO_EDGE = 0.5
 MOST_IDEAS = 300  # past these, by t-ratio, an idea enters only as having been worse
-DRAWS_PER_ROUND = 384
-MOST_ROUNDS = 8
-ENOUGH_EFFECTIVE_DRAWS = 150
-POSTERIOR_DRAWS = 256
-IDEAS_AT_ONCE = 512
+POPULATIONS = (8, 64)  # kept of a hypothesis without edges, and of each with them
+DRAWS = 4096
+STRATEGIES_AT_ONCE = 512
+_POOL = 65_521  # a prime
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Ideas:
     sharpe: Floats  # for each idea
     error: Floats
     label: Ints  # for each strategy: its idea
+    own_error: Floats
     offset: Floats  # how much better than its idea it is, if that has an edge
     offset_error: Floats
 
@@ -51,44 +54,150 @@ def pool(sharpe: Floats, error: Floats, clusters: Clusters) -> Ideas:
     variant, gap = clusters.sizes[label] > 1, sharpe - mean[label]
     noise = np.maximum(error**2 - idea_error[label] ** 2, 0) + 1e-12
     excess = max(float(np.mean(gap[variant] ** 2 - noise[variant])), 0.0) if variant.any() else 0.0
-    real = variant * np.maximum(excess, (0.1 * mean[label]) ** 2)
+    real = variant * np.maximum(excess, (priors.VARIANT_SPREAD * mean[label]) ** 2)
     kept = real / (real + noise)
-    return Ideas(mean, idea_error, label, kept * gap, np.sqrt(kept * noise))
+    return Ideas(mean, idea_error, label, error, kept * gap, np.sqrt(kept * noise))
+
+
+class Model:
+    """All that the records say, whatever the number of trials."""
+
+    def __init__(self, ideas: Ideas, shared: Dependence, splits: Splits, shrunk: Floats) -> None:
+        self.ideas, self.shared, self.splits, self.shrunk = ideas, shared, splits, shrunk
+        self.best = best = np.argsort(-(ideas.sharpe / ideas.error).round(9), kind="stable")[
+            :MOST_IDEAS
+        ]
+        survivors = Survivors(ideas.sharpe[best], ideas.error[best], len(ideas.sharpe))
+        self.samples = {edges: sampling.sample(survivors, edges, shared) for edges in HYPOTHESES}
+
+    def given(self, discarded: int | None) -> "Posterior":
+        """`discarded` is the stated number of trials that are not in the data; None if it is
+        certain that there are none. No count gives an edge better odds than a lower one does."""
+        kept = len(self.ideas.sharpe)
+        searches = np.eye(len(priors.SEARCH_GRID), 1)
+        if discarded is not None:
+            stated = np.log1p(discarded / kept)
+            lower = priors.SEARCH_GRID[stated > priors.SEARCH_GRID]
+            searches = np.hstack([searches, priors.search_sizes(np.append(lower, stated))])
+        parts, evidence = [], []
+        for edges, part in self.samples.items():
+            weights, total = sampling.normalised(part.log_weights(searches))
+            normals = _resample(part.normals, weights[:, -1], POPULATIONS[bool(edges)])
+            parts.append(priors.population(normals, edges, self.shared))
+            evidence.append(total + np.log(HYPOTHESES[edges]))
+        kinds, some = sampling.normalised(np.array(evidence[1:]))
+        any_edge, sizes = float(expit((some - evidence[0]).min())), [len(p.share) for p in parts]
+        weight = np.repeat(np.append(1 - any_edge, any_edge * kinds[:, -1]) / sizes, sizes)
+        joined = (np.vstack([getattr(part, f.name) for part in parts]) for f in fields(Population))
+        return Posterior(self, Population(*joined), weight, kept + (discarded or 0), any_edge)
+
+
+def _resample(normals: Floats, weight: Floats, count: int) -> Floats:
+    """Systematically, along the share of real ideas or the drag, so as to keep its distribution."""
+    order = np.argsort(normals[:, min(3, normals.shape[1] - 1)], kind="stable")
+    return normals[order[np.searchsorted(weight[order].cumsum(), (np.arange(count) + 0.5) / count)]]
+
+
+class _Edges(NamedTuple):
+    """The edges that some strategies have had, over the whole of their records."""
+
+    real: Floats  # assumptions x strategies: the chance of having had one
+    means: Floats  # likewise: its mean if so
+    mean: Floats  # over all the assumptions
+    variance: Floats
+    endings: Endings
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """What the data leave of the assumptions, as equally likely draws."""
+    """What the data leave of the assumptions."""
 
+    model: Model
     population: Population
-    ideas: Ideas
+    weight: Floats  # of each set of assumptions
     ideas_tried: int
     any_edge: float  # the probability that the trials hold a real edge at all
 
-    def strategies(self) -> tuple[Floats, Floats]:
-        """Each strategy's probability of a real edge, and its expected true Sharpe ratio."""
-        ideas, parts = self.ideas, []
-        for start in range(0, len(ideas.sharpe), IDEAS_AT_ONCE):
-            some = slice(start, start + IDEAS_AT_ONCE)
-            real, mean, spread = update(self.population, ideas.sharpe[some], ideas.error[some])
-            positive = expit(1.702 * mean / spread)  # the normal distribution, to within 0.01
-            expected = self.population.drag + real * (mean - self.population.drag)
-            parts.append([(real * positive).mean(0), real.mean(0), expected.mean(0)])
-        edge, real, expected = np.hstack(parts)[:, ideas.label]
-        return edge, expected + real * ideas.offset
+    @cached_property
+    def rows(self) -> Ints:
+        """The set of assumptions behind each draw."""
+        return np.searchsorted(self.weight.cumsum(), (np.arange(DRAWS) + 0.5) / DRAWS)
 
-    def draw(self, strategies: Ints, repeats: int, rng: np.random.Generator) -> Floats:
-        """Joint draws of the strategies' true Sharpe ratios: draws x strategies."""
-        ideas = self.ideas
-        distinct, idea = np.unique(ideas.label[strategies], return_inverse=True)
-        real, mean, spread = update(self.population, ideas.sharpe[distinct], ideas.error[distinct])
-        shape = (repeats, *real.shape)
-        has_edge, size = rng.random(shape) < real, mean + spread * rng.standard_normal(shape)
-        own = rng.normal(
-            ideas.offset[strategies], ideas.offset_error[strategies], (*shape[:2], len(idea))
+    def _edges(self, strategies: Ints) -> "_Edges":
+        ideas, idea = self.model.ideas, self.model.ideas.label[strategies]
+        real, means, spreads = update(self.population, ideas.sharpe[idea], ideas.error[idea])
+        means = means + ideas.offset[strategies]
+        spreads = np.hypot(spreads, ideas.offset_error[strategies])
+        given_real = self.weight[:, None] * real / (self.weight @ real + 1e-300)
+        mean = (given_real * means).sum(0)
+        variance = (given_real * ((means - mean) ** 2 + spreads**2)).sum(0)
+        endings = Endings(
+            self.model.splits.take(strategies), ideas.own_error[strategies], mean, variance
         )
-        true = np.where(has_edge[..., idea], size[..., idea] + own, self.population.drag)
-        return true.reshape(-1, len(strategies))
+        return _Edges(real, means, mean, variance, endings)
+
+    @cached_property
+    def hazards(self) -> Floats:
+        """How fast edges end here, from one strategy of each of the best ideas."""
+        witnesses = np.unique(self.model.ideas.label, return_index=True)[1][self.model.best]
+        edges = self._edges(witnesses)
+        real = self.weight @ edges.real
+        alike = self.model.shared.mean + self.model.shared.mean_square
+        return edges.endings.hazards(real, np.full(len(real), 1 / (1 + real.sum() * alike)))
+
+    def beliefs(self) -> Beliefs:
+        """Where edges are many and small, a portfolio does best on plain shrinkage of each record.
+
+        So that stands in for the model's figure in `expected_edge`.
+        """
+        strategies, parts = np.arange(len(self.model.ideas.label)), []
+        many = np.arange(len(self.weight)) >= len(self.weight) - POPULATIONS[True]
+        for some in np.array_split(strategies, -(-len(strategies) // STRATEGIES_AT_ONCE)):
+            edges = self._edges(some)
+            ended, left = edges.endings.given(self.hazards)
+            real, dense = self.weight @ edges.real, self.weight @ many
+            sparse = self.weight * ~many
+            had = sparse @ edges.real + dense
+            mean = sparse @ (edges.real * edges.means) + dense * self.model.shrunk[some]
+            parts.append(
+                [
+                    real * (1 - ended) * ndtr(edges.mean / np.sqrt(edges.variance + 1e-12)),
+                    ended,
+                    np.maximum((1 - ended) * mean + ended * had * left, 0.0),
+                    real * ((1 - ended) * edges.mean + ended * left)
+                    + self.weight @ ((1 - edges.real) * self.population.drag),
+                ]
+            )
+        return Beliefs(*np.hstack(parts))
+
+    def draw(self, strategies: Ints) -> Floats:
+        """Strategies x `DRAWS` of their true ratios. Draws from separate calls are joint ones."""
+        ideas, idea = self.model.ideas, self.model.ideas.label[strategies]
+        repeats = np.bincount(self.rows, minlength=len(self.weight))
+        real, mean, spread = (
+            part.T.repeat(repeats, 1)
+            for part in update(self.population, ideas.sharpe[idea], ideas.error[idea])
+        )
+        ended, left = (
+            part[:, None] for part in self._edges(strategies).endings.given(self.hazards)
+        )
+        offset, offset_error = ideas.offset[strategies, None], ideas.offset_error[strategies, None]
+        luck, size, own = random_rows(idea, 0), random_rows(idea, 1), random_rows(strategies, 2)
+        alive = mean + spread * size + offset + offset_error * own
+        had_one = np.where(luck < real * (1 - ended), alive, left + priors.ENDED_SPREAD * own)
+        return np.where(luck < real, had_one, self.population.drag[self.rows, 0])
+
+
+def random_rows(keys: Ints, stream: int) -> Floats:
+    """For each key, always the same `DRAWS` numbers: uniform in stream 0, otherwise normal."""
+    return _windows(stream)[keys * 4099 % _POOL]
+
+
+@cache
+def _windows(stream: int) -> Floats:
+    rng = np.random.default_rng(stream)
+    numbers = (rng.standard_normal if stream else rng.random)(_POOL + DRAWS)
+    return np.lib.stride_tricks.sliding_window_view(numbers, DRAWS)
 
 
 def update(population: Population, sharpe: Floats, error: Floats) -> tuple[Floats, Floats, Floats]:
@@ -99,83 +208,15 @@ def update(population: Population, sharpe: Floats, error: Floats) -> tuple[Float
     return expit(edge - plain), population.mean + trust * (sharpe - centre), np.sqrt(trust * noise)
 
 
-def fit_posterior(scored: ScoredUniverse, clusters: Clusters, trials: int, seed: int) -> Posterior:
+def fit_posterior(scored: ScoredUniverse, clusters: Clusters, discarded: int | None) -> Posterior:
     """The posterior of the true annual Sharpe ratios, with the effect of smoothing removed."""
     to_annual, estimates = np.sqrt(scored.periods_per_year) / scored.smoothing, scored.estimates
     ideas = pool(estimates.sharpe * to_annual, estimates.error * to_annual, clusters)
     leaders = np.unique(clusters.leader)
     shared = dependence(scored.panel.take(leaders[:: -(-len(leaders) // MOST_IDEAS)]))
-    found = infer(ideas, trials - scored.panel.strategies, shared, seed=seed)
+    shrunk = james_stein(
+        estimates.sharpe * to_annual, scored.periods_per_year / estimates.observations
+    )
+    found = Model(ideas, shared, splits(scored), shrunk).given(discarded)
     logger.info("The chance that any trial has an edge is %s", percent(found.any_edge))
     return found
-
-
-def infer(ideas: Ideas, discarded: int, shared: Dependence, *, seed: int = 0) -> Posterior:
-    """Weigh "no idea has an edge" against "some have", given so many trials not in the data."""
-    kept = len(ideas.sharpe)
-    best = np.argsort(-(ideas.sharpe / ideas.error).round(9), kind="stable")[:MOST_IDEAS]
-    survivors = Survivors(ideas.sharpe[best], ideas.error[best], kept, kept + discarded)
-    rng = np.random.default_rng([seed, 2])
-    (plain, plain_weight), (edged, edged_weight) = (
-        _sample(survivors, shared, rng, dimensions) for dimensions in (3, 6)
-    )
-    log_weight = np.append(plain_weight + np.log(NO_EDGE), edged_weight + np.log1p(-NO_EDGE))
-    weight = np.exp(log_weight - logsumexp(log_weight))
-    both = [_population(draws, shared) for draws in (plain, edged)]
-    joined = [
-        np.vstack([getattr(part, field.name) for part in both]) for field in fields(Population)
-    ]
-    # Systematic resampling, along the share of real ideas so that it keeps their distribution.
-    order = np.argsort(joined[0][:, 0], kind="stable")
-    steps = (np.arange(POSTERIOR_DRAWS) + 0.5) / POSTERIOR_DRAWS
-    picked = order[np.searchsorted(weight[order].cumsum(), steps)]
-    population = Population(*(column[picked] for column in joined))
-    return Posterior(population, ideas, kept + discarded, float(weight[len(plain) :].sum()))
-
-
-def _population(draws: Floats, shared: Dependence) -> Population:
-    """The priors, as functions of standard normals. With three columns, nothing has an edge."""
-    shock, scale, drag, *edge = draws.T[:, :, None]
-    share, size, spread = edge or (np.full_like(shock, -np.inf), 0 * shock, 0 * shock)
-    mean = 1.15 * np.exp(0.5 * size)
-    return Population(
-        share=np.minimum(0.12 * np.exp(1.5 * share), 1.0),
-        mean=mean,
-        spread=0.3 * mean * np.exp(0.5 * spread),
-        drag=np.minimum(drag + 1.3, 0.0),
-        shock=np.sqrt(shared.mean) * shock,
-        # Correlation that the shock leaves makes the ratios scatter more, or less, by chance.
-        noise=np.sqrt((1 - shared.mean) * np.exp(scale * np.sqrt(2 * shared.mean_square + 0.01))),
-    )
-
-
-def _sample(
-    survivors: Survivors, shared: Dependence, rng: np.random.Generator, dimensions: int
-) -> tuple[Floats, Floats]:
-    """Draws and their log weights, which sum to the evidence (Cornuet et al. 2012)."""
-    # Ideas that are correlated in groups say less than as many independent ones.
-    power = 1 / (1 + (survivors.count - 1) * shared.mean_cube)
-    proposals = [(np.zeros(dimensions), 1.3 * np.eye(dimensions))]
-    draws, target = np.empty((0, dimensions)), np.empty(0)
-    for _ in range(MOST_ROUNDS):
-        centre, root = proposals[-1]
-        normal = rng.standard_normal((DRAWS_PER_ROUND // 2, dimensions))
-        new = centre + np.vstack([normal, -normal]) @ root.T
-        fit = power * survivors.log_likelihood(_population(new, shared))
-        draws, target = np.vstack([draws, new]), np.append(target, fit - 0.5 * (new**2).sum(1))
-        offered = [
-            -0.5 * (np.linalg.solve(root, (draws - centre).T) ** 2).sum(0)
-            - np.log(np.diag(root)).sum()
-            for centre, root in proposals
-        ]
-        log_weight = target - np.logaddexp.reduce(offered) - np.log(DRAWS_PER_ROUND)
-        weight = np.exp(log_weight - logsumexp(log_weight))
-        effective = 1 / (weight @ weight)
-        if effective >= ENOUGH_EFFECTIVE_DRAWS:
-            break
-        centre = weight @ draws
-        scatter = (draws - centre).T * weight @ (draws - centre)
-        proposals.append(
-            (centre, np.linalg.cholesky(1.3 * scatter + np.eye(dimensions) / (2 * effective)))
-        )
-    return draws, log_weight

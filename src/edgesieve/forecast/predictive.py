@@ -6,11 +6,14 @@ import numpy as np
 
 from edgesieve.arrays import Floats
 from edgesieve.forecast.posterior import Posterior, update
+from edgesieve.forecast.priors import YEARS_DIFFER, Population
 from edgesieve.stats.performance import drawdown, equity_curve
 
 INTERVAL = (0.1, 0.9)
 PATHS = 2000
 STEPS_PER_YEAR = 52
+CRASH = 3.0  # deviations of one period
+NO_FALLS = np.empty(0)
 # A path seen once a week misses peaks and troughs: 0.5826 step deviations at each end
 # (Broadie, Glasserman and Kou 1997).
 MISSED_EXTREME = 0.5826
@@ -40,7 +43,8 @@ class Reselection:
 
 def reselect(posterior: Posterior, rng: np.random.Generator, repeats: int = 16) -> Reselection:
     """The best of M draws is the quantile u^(1/M) of one, so M costs nothing."""
-    population, error = posterior.population, np.median(posterior.ideas.error, keepdims=True)
+    rows, error = posterior.rows[::16], np.median(posterior.model.ideas.error, keepdims=True)
+    population = Population(*(column[rows] for column in vars(posterior.population).values()))
     shape = (len(population.share), repeats)
     tail = np.column_stack(
         [-np.expm1(np.log(rng.random(shape)) / posterior.ideas_tried), np.full(shape[0], 0.5)]
@@ -71,19 +75,38 @@ class Cone:
     bad_drawdown: float  # exceeded one year in twenty
 
 
+def crashes(record: Floats, periods_per_year: int) -> tuple[Floats, float]:
+    """A record's falls of over three deviations, in annual volatilities, and how many a year."""
+    shocks = (record - record.mean()) / (record.std() or 1.0)
+    falls = shocks[shocks < -CRASH]
+    return falls / np.sqrt(periods_per_year), len(falls) / len(record) * periods_per_year
+
+
 def cone(
-    sharpe_draws: Floats, volatility: float, rng: np.random.Generator, *, compound: bool = True
+    sharpe_draws: Floats,
+    volatility: float,
+    rng: np.random.Generator,
+    *,
+    compound: bool = True,
+    falls: Floats = NO_FALLS,
+    falls_per_year: float = 0.0,
 ) -> Cone:
     """Simulate a year at this annual volatility, with a true Sharpe ratio from the draws.
 
-    The volatility is itself uncertain, by a fifth, which also fattens the tails.
+    Part of the variance comes as the `falls` that `crashes` found. Markets have calm years and wild
+    ones, which scale the profit and the noise alike.
     """
-    step = volatility / np.sqrt(STEPS_PER_YEAR)
-    drift = step * rng.choice(sharpe_draws, (PATHS, 1)) / np.sqrt(STEPS_PER_YEAR)
-    scale = step * rng.lognormal(0.0, 0.2, (PATHS, 1))
-    paths = drift + scale * rng.standard_normal((PATHS, STEPS_PER_YEAR))
+    shocks = rng.standard_normal((PATHS, STEPS_PER_YEAR)) / np.sqrt(STEPS_PER_YEAR)
+    if len(falls):
+        shocks *= np.sqrt(max(1 - falls_per_year * np.mean(falls**2), 0.1))
+        when = rng.integers(shocks.size, size=round(PATHS * falls_per_year))
+        np.add.at(shocks.ravel(), when, rng.choice(falls, len(when)))
+        shocks -= falls_per_year * falls.mean() / STEPS_PER_YEAR
+    scale = volatility * rng.lognormal(-(YEARS_DIFFER**2) / 2, YEARS_DIFFER, (PATHS, 1))
+    paths = scale * (rng.choice(sharpe_draws, (PATHS, 1)) / STEPS_PER_YEAR + shocks)
+    missed = 2 * MISSED_EXTREME * scale[:, 0] / np.sqrt(STEPS_PER_YEAR)
     result = equity_curve(paths, compound=compound) - compound
-    worst = drawdown(paths, compound=compound).min(1) - 2 * MISSED_EXTREME * scale[:, 0]
+    worst = drawdown(paths, compound=compound).min(1) - missed
     worst = np.maximum(worst, -1.0) if compound else worst
     bands = np.quantile(result, [INTERVAL[0], 0.5, INTERVAL[1]], axis=0)
     low, median, high = np.pad(bands, ((0, 0), (1, 0)))

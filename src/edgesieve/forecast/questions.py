@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesieve.arrays import Floats
-from edgesieve.forecast.verdict import VERDICTS, Verdict
+from edgesieve.forecast.forecaster import Forecaster
+from edgesieve.forecast.verdict import VERDICTS, Verdict, deployed_fraction, verdict
+from edgesieve.portfolio.mix import Mix
 from edgesieve.scoring.benchmark import Exposure
 from edgesieve.scoring.screen import ScoredUniverse
 from edgesieve.scoring.shared_bet import shared_premium
@@ -65,3 +67,10 @@ def unearned(
 
 def question(setting: str, given: Advice, without: Advice) -> Finding:
     return Finding(setting, WORDS[setting].format(given=given, without=without))
+
+
+def may_hang_on(lowered: Forecaster, forecaster: Forecaster, mix: Mix) -> bool:
+    """A quick look that spares most second selections: the same mix, judged with lower means."""
+    chances = (judge.edge_probability(mix) for judge in (forecaster, lowered))
+    given, without = (Advice(verdict(chance), deployed_fraction(chance)) for chance in chances)
+    return given.is_lowered_to(without, by=MATERIAL / 2)

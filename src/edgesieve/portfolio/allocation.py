@@ -1,6 +1,6 @@
 """From the best mix on offer to positions that keep every limit."""
 
-from collections.abc import Callable
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,29 +11,41 @@ from edgesieve.portfolio import notes
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.portfolio.constraints import Constraints, build_constraints
 from edgesieve.portfolio.mix import Mix
-from edgesieve.portfolio.search import Plan, Search, mix_of
+from edgesieve.portfolio.search import Judge, Plan, Search, mix_of
 from edgesieve.portfolio.statement import Sizing, scenarios, turnover, usages
 from edgesieve.settings.limits import Limits
+from edgesieve.text import count
 from edgesieve.universe import Finding
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Allocation:
+    """The arrays have a value for each candidate."""
+
+    search: Search
+    plan: Plan
     mix: Mix  # what the forecast is of: all that is held or, failing that, the best on offer
     chosen: Mix  # what the verdict is of: the same, without what only a pin or a freeze put there
+    sizes: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Positions:
+    """An allocation, as it is reported."""
+
     # A row for each candidate: `strategy`, `weight`, `units`, `amount`, `held` and `target`;
     # `note`, which replaces the usual reason where it is not null; and `move`, a resizing's reason.
-    positions: pl.DataFrame
+    table: pl.DataFrame
     sizing: Sizing
     findings: tuple[Finding, ...]
 
 
-def allocate(
-    candidates: Candidates, limits: Limits, deployed_fraction: Callable[[Mix], float]
-) -> Allocation:
-    """`deployed_fraction` gives the share of capital that the evidence for a mix justifies."""
+def allocate(candidates: Candidates, limits: Limits, judge: Judge) -> Allocation:
     constraints = build_constraints(candidates, limits)
-    search = Search(candidates, constraints, deployed_fraction)
+    search = Search(candidates, constraints, judge)
     plan = search.run()
     pool = plan.pool
     mix, chosen = mix_of(pool, plan.sizes), mix_of(pool, plan.sizes * (plan.shares > 0))
@@ -42,7 +54,7 @@ def allocate(
         # A verdict in favour of something else must not lend its forecast to what is held.
         of_holdings = len(chosen.members) and (
             constraints.forced[chosen.members].all()
-            or (plan.sizes.any() and deployed_fraction(chosen))
+            or (plan.sizes.any() and judge.deployed_fraction(chosen))
         )
         mix = mix if of_holdings else chosen
     sizes, weights = np.zeros((2, len(constraints.places)))
@@ -50,12 +62,24 @@ def allocate(
         plan.sizes,
         pool.weights(plan.sizes, plan.deployable),
     )
+    logger.info("Holding %s", count(int((sizes > 0).sum()), "strategy", "strategies"))
+    return Allocation(search, plan, mix, chosen, sizes, weights)
+
+
+def describe(allocation: Allocation) -> Positions:
+    search, plan, sizes, weights = (
+        allocation.search,
+        allocation.plan,
+        allocation.sizes,
+        allocation.weights,
+    )
+    candidates, constraints = search.candidates, search.constraints
     sizing = _sizing(candidates, search, plan, sizes, weights)
     positions = _positions(candidates, constraints, sizes, weights).with_columns(
         pl.Series("note", notes.standings(candidates, sizing), pl.String),
         pl.Series("move", notes.moves(plan, len(sizes)), pl.String),
     )
-    return Allocation(mix, chosen, positions, sizing, notes.findings(candidates, sizing, limits))
+    return Positions(positions, sizing, notes.findings(candidates, sizing, constraints.limits))
 
 
 def _sizing(

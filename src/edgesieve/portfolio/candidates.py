@@ -9,11 +9,14 @@ from scipy.optimize import isotonic_regression
 
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.portfolio.correlations import Correlations, correlations
+from edgesieve.scoring.screen import MIN_OBSERVATIONS
 from edgesieve.settings.limits import Limits
+from edgesieve.stats.describe import moments
 from edgesieve.universe import Universe
 
 BEST_IDEAS = 150  # or twice `max_positions`, if that is more
 BEST_VARIANTS = 50  # runners-up within a cluster, for when a limit blocks its best
+RECENT_SHARE, RECENT_YEARS = 1 / 3, 5  # a record's latest part is the shorter of these
 ROSTER = ("group", "symbol", "margin", "step", "held", "pin", "cap", "ban", "reason")
 
 
@@ -38,15 +41,28 @@ class Candidates:
     cluster: Ints
     correlation: Correlations  # of the records as held
     own_correlation: Correlations  # as judged: beyond any benchmark
+    universe: Universe
+    judged: Universe
+
+    def recent_sharpe(self, rows: Ints) -> Floats:
+        """Annual, in the latest part of each one's judged record."""
+        per_year, values = (
+            self.judged.periods_per_year,
+            self.judged.values[:, self.table["index"].to_numpy()[rows]],
+        )
+        to_come = np.cumsum(~np.isnan(values[::-1]), axis=0)[::-1]
+        length = np.minimum(RECENT_SHARE * to_come[0], RECENT_YEARS * per_year)
+        recent = np.where(to_come <= np.maximum(length, MIN_OBSERVATIONS), values, np.nan)
+        return np.asarray(np.nan_to_num(moments(recent).sharpe) * np.sqrt(per_year))
 
 
 def shortlist(
     scorecard: pl.DataFrame, universe: Universe, judged: Universe, limits: Limits
 ) -> Candidates:
     """`scorecard` has a row for each of the universe's strategies."""
-    table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.max_positions)
+    table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.positions)
     may_buy, conviction = table["eligible"].to_numpy(), np.zeros(len(table))
-    conviction[may_buy] = falling(table["expected_sharpe"].to_numpy()[may_buy])
+    conviction[may_buy] = falling(table["expected_edge"].to_numpy()[may_buy])
     held = np.nan_to_num(table["held"].to_numpy())
     if (favour := limits.head_start * (held > 0) * (conviction > 0)).any():
         order = np.argsort(-conviction * (1 + favour), kind="stable")
@@ -66,10 +82,12 @@ def shortlist(
         typical = scorecard["volatility"].filter(scorecard["score"].is_not_null()).to_numpy()
         volatility = np.where(volatility > 0, volatility, np.median(typical))
     columns = table["index"].to_numpy()
-    correlation = correlations(universe.values[:, columns])
+    correlation = correlations(universe, columns)
     return Candidates(
         table=table,
         unit=universe.unit,
+        universe=universe,
+        judged=judged,
         eligible=may_buy,
         credible=may_buy & (score > 0) & (conviction > 0),
         frozen=frozen,
@@ -79,9 +97,7 @@ def shortlist(
         own_risk=(table["tracking_error"] / table["volatility"]).fill_null(1.0).to_numpy(),
         cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
         correlation=correlation,
-        own_correlation=correlation
-        if judged is universe
-        else correlations(judged.values[:, columns]),
+        own_correlation=correlation if judged is universe else correlations(judged, columns),
     )
 
 

@@ -40,6 +40,7 @@ class Constraints:
     places: Ints  # among the candidates
     risk: Floats  # the annual volatility of a size of one
     conviction: Floats  # the annual Sharpe ratio that the choice counts on
+    expected: Floats  # the annual profit that the forecast expects, for one unit of `risk`
     held: Floats
     forced: Bools  # pinned, or frozen for want of data
     fixed: Floats  # the size of what is forced; zero for the others
@@ -130,7 +131,7 @@ def build_constraints(candidates: Candidates, limits: Limits) -> Constraints:
     sized, in_contracts = terms != "risk", terms == "contracts"
     correlation, forced = candidates.correlation, candidates.forced > 0
     # Without a budget, contracts cannot be turned into a share of it.
-    nominal = min(limits.max_weight, 1 / max(limits.max_positions, int(forced.sum())))
+    nominal = min(limits.max_weight, 1 / max(limits.positions, int(forced.sum())))
     return Constraints(
         limits=limits,
         terms=terms,
@@ -140,13 +141,14 @@ def build_constraints(candidates: Candidates, limits: Limits) -> Constraints:
         places=np.arange(len(table)),
         risk=candidates.volatility if sized else np.ones(len(table)),
         conviction=candidates.conviction * candidates.own_risk,
+        expected=table["expected_sharpe"].fill_null(0.0).to_numpy() * candidates.own_risk,
         held=np.nan_to_num(held) * sized,
         forced=forced,
         fixed=candidates.forced if sized else np.where(forced, nominal, 0.0),
         cap=np.where(np.isnan(cap) | (not sized), np.inf, cap),
         step=step * in_contracts,
         margin=np.nan_to_num(margin) * in_contracts,
-        sample=np.where(np.isnan(correlation.sample), correlation.shrunk, correlation.sample),
+        sample=correlation.observed,
         shrunk=correlation.shrunk,
         alike=candidates.own_correlation.larger,
     )

@@ -1,21 +1,22 @@
-"""Whole contracts, as close to their targets as the limits allow: a mixed-integer program.
+"""Whole contracts, as close to their targets as the limits allow.
 
-Two limits are not linear. Volatility is convex, so it enters as cutting planes. A weight is the
-deployed share d times a share of the risk, and the volatility ceiling is d times the budget; both
-are linear for a given d, so the search branches on intervals of d.
+A local search: from the best of the targets scaled down and rounded, it makes the best move among
+a few strategies' sizes until none is better. The effort is counted and never timed, so that a busy
+machine gives the same answer.
 """
 
-import heapq
+from functools import cache, reduce
+from itertools import product
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
 
-from edgesieve.arrays import Floats
+from edgesieve.arrays import Bools, Floats
 from edgesieve.portfolio.constraints import TOLERANCE, Constraints
 from edgesieve.portfolio.targets import in_band
 
-# The effort is counted and never timed, so that a busy machine gives the same answer.
-MOST_PROGRAMS, MOST_NODES = 16, 200
+SCALES = np.append(1 - np.geomspace(1e-4, 0.1, 12), np.linspace(0.88, 0, 45))[:, None]
+MOST_MOVES = 100
+MOVED_TOGETHER, PAIRED = 5, 20  # of the strategies that miss their targets most
 # A miss costs the largest of slope x miss - offset x target: the slope doubles at a sixteenth of
 # the target, at a quarter and at half, so that many small misses are preferred to a large one.
 SLOPES, OFFSETS = np.array([1.0, 2.0, 4.0, 8.0]), np.array([0.0, 1.0, 9.0, 41.0]) / 16
@@ -40,91 +41,68 @@ class Rounding:
     def sizes(self, steps: Floats) -> Floats:
         return np.where(steps > 0, (steps * self.pool.step).round(10), self.pool.fixed)
 
-    def distance(self, sizes: Floats) -> float:
-        miss = np.abs(sizes - self.target)
-        return float(self.price @ (np.outer(SLOPES, miss) - np.outer(OFFSETS, self.target)).max(0))
+    def distance(self, sizes: Floats) -> Floats:
+        """Of each row of sizes from the targets."""
+        return np.asarray(self._misses(sizes).sum(-1))
 
-    def feasible(self, sizes: Floats) -> bool:
-        pool = self.pool
-        deployed = min(self.deployable, pool.allowance(sizes, self.enforced))
-        return bool(
-            pool.posted(sizes) <= self.margin_limit * (1 + 1e-12)
-            and pool.volatility(sizes) <= deployed * pool.budget * (1 + 1e-12)
+    def _misses(self, sizes: Floats) -> Floats:
+        miss = np.abs(sizes - self.target)
+        costs = (
+            slope * miss - offset * self.target
+            for slope, offset in zip(SLOPES, OFFSETS, strict=True)
         )
+        return np.asarray(self.price * reduce(np.maximum, costs))
+
+    def feasible(self, sizes: Floats) -> Bools:
+        """For each row of sizes: some deployed share keeps the volatility and every basket."""
+        pool, baskets, risk = self.pool, self.pool.baskets, sizes * self.pool.risk
+        loads = risk @ (baskets.members / baskets.caps[:, None])[self.enforced].T
+        load = loads.max(1, initial=0.0) / np.maximum(risk.sum(1), 1e-300)
+        ceiling = np.minimum(self.deployable, 1 / np.maximum(load, 1.0)) * pool.budget
+        variance = np.vecdot(sizes @ pool.covariances, sizes).max(0)
+        posted = sizes @ pool.margin <= self.margin_limit * (1 + 1e-12)
+        return np.asarray(posted & (variance <= (ceiling * (1 + 1e-12)) ** 2))
 
     def solve(self) -> Floats:
-        """The closest sizes or, if the effort runs out first, the closest found that fit."""
         wanted = np.minimum(self.target / self.pool.step, self.most)
-        nearest = self.sizes(wanted.round())
-        if not self.most.any() or self.feasible(nearest):
-            return nearest
-        best, cuts = (
-            self._cut_back(wanted),
-            [*self._tangents(self.target), *self._tangents(nearest)],
-        )
-        intervals = [(0.0, 0.0, self.deployable)]  # a bound on the distance, and the ends
-        for _ in range(MOST_PROGRAMS):
-            if not intervals or intervals[0][0] >= self.distance(best) - TOLERANCE:
-                break
-            _, low, high = heapq.heappop(intervals)
-            if (steps := self._program(low, high, cuts)) is None:
-                continue
-            sizes = self.sizes(steps)
-            best = min(best, self._cut_back(steps), key=self.distance)
-            bound, used = self.distance(sizes), self.pool.volatility(sizes) / self.pool.budget
-            allowed = self.pool.allowance(sizes, self.enforced)
-            if used > high:
-                cuts += self._tangents(sizes)
-                heapq.heappush(intervals, (bound, low, high))
-            elif used > allowed:
-                cuts += self._tangents(sizes)
-                middle = (used + allowed) / 2
-                heapq.heappush(intervals, (bound, low, middle))
-                heapq.heappush(intervals, (bound, middle, high))
-        return best
+        if not self.most.any() or self.feasible(self.sizes(wanted.round())[None])[0]:
+            return self.sizes(wanted.round())
+        starts = (np.floor(SCALES * wanted + up) for up in (TOLERANCE, 0.5, 0.8))
+        ends = [self._improve(self._best(start, 0 * wanted), wanted) for start in starts]
+        return self.sizes(self._best(np.array(ends), ends[0]))
 
-    def _cut_back(self, steps: Floats) -> Floats:
-        """Something that fits, from steps that may not."""
-        factors = 1 - np.append(0.0, np.geomspace(1e-4, 1, 30))
-        tries = (self.sizes(np.floor(factor * steps + TOLERANCE)) for factor in factors)
-        return next(filter(self.feasible, tries), self.pool.fixed)
+    def _best(self, tries: Floats, steps: Floats) -> Floats:
+        """The closest row of steps that fits, if it is closer than these."""
+        tries = tries[((tries >= 0) & (tries <= self.most)).all(1)]
+        distance = self.distance(self.sizes(tries)).round(12)
+        closer = np.flatnonzero(distance < self.distance(self.sizes(steps)).round(12))
+        fitting = closer[self.feasible(self.sizes(tries[closer]))]
+        return tries[fitting[distance[fitting].argmin()]] if len(fitting) else steps
 
-    def _tangents(self, sizes: Floats) -> list[Floats]:
-        """Planes g with g x <= volatility(x) / budget for every x, that touch at these sizes."""
-        slopes = self.pool.covariances @ sizes
-        return [g / np.sqrt(g @ sizes) / self.pool.budget for g in slopes if g @ sizes > 0]
+    def _improve(self, steps: Floats, wanted: Floats) -> Floats:
+        """Moves are of about the same risk in each strategy, and halve when none is a gain."""
+        step_risk, free = self.pool.step * self.pool.risk, np.flatnonzero(self.most)
+        risk = float((np.abs(wanted - steps) * step_risk)[free].max())
+        for _ in range(MOST_MOVES):
+            movable = free[
+                np.argsort(-self._misses(self.sizes(steps))[free], kind="stable")[:PAIRED]
+            ]
+            stride = np.ceil(risk / step_risk[movable] + TOLERANCE)
+            tries = np.tile(steps, (len(_moves(len(movable))), 1))
+            tries[:, movable] += _moves(len(movable)) * stride
+            if (better := self._best(tries, steps)) is steps:
+                if (stride == 1).all():
+                    break
+                risk /= 2
+            steps = better
+        return steps
 
-    def _program(self, low: float, high: float, cuts: list[Floats]) -> Floats | None:
-        """Steps that keep the caps on weight at d = low, and the cuts at d = high.
 
-        The variables are each strategy's steps above its rounded target, then the cost of its miss.
-        """
-        pool, free = self.pool, self.most > 0
-        centre = np.minimum(self.target / pool.step, self.most).round()
-        origin, size = self.sizes(centre), int(free.sum())
-        caps, members = pool.baskets.caps[self.enforced], pool.baskets.members[self.enforced]
-        baskets = ((low * members - caps[:, None]) * pool.risk / pool.budget)[caps < low]
-        rows = np.vstack([*cuts, pool.margin / self.margin_limit, baskets])
-        room = np.concatenate([[high * (1 - 1e-7)] * len(cuts), [1.0], np.zeros(len(baskets))])
-        room, rows = room - rows @ origin, (rows * pool.step)[:, free]
-        scale = np.maximum(np.abs(rows).max(1), 1e-12)
-        blocks, limits = [[rows / scale[:, None], 0 * rows]], [room / scale]
-        miss, target = ((origin - self.target) / pool.step)[free], (self.target / pool.step)[free]
-        for slope, offset in zip([*SLOPES, *-SLOPES], [*OFFSETS, *OFFSETS], strict=True):
-            blocks.append([slope * np.eye(size), -np.eye(size)])
-            limits.append(offset * target - slope * miss)
-        price = (self.price * pool.step)[free]
-        answer = milp(
-            np.append(np.zeros(size), price / price.max()),
-            constraints=LinearConstraint(np.block(blocks), ub=np.concatenate(limits)),
-            integrality=np.repeat([1, 0], size),
-            bounds=Bounds(
-                np.append(-centre[free], np.zeros(size)),
-                np.append((self.most - centre)[free], np.full(size, np.inf)),
-            ),
-            options={"node_limit": MOST_NODES, "presolve": False},
-        )
-        if answer.x is None:
-            return None
-        centre[free] += answer.x[:size].round()
-        return centre
+@cache
+def _moves(strategies: int) -> Floats:
+    """One up and perhaps another down, or any of the first few up or down together."""
+    one, together = np.eye(strategies + 1, strategies), min(strategies, MOVED_TOGETHER)
+    reach = 2 if together < MOVED_TOGETHER else 1
+    cube = np.array(list(product(range(-reach, reach + 1), repeat=together)))
+    pairs = (one[:, None] - one).reshape(-1, strategies)
+    return np.vstack([pairs, np.pad(cube, ((0, 0), (0, strategies - together)))])

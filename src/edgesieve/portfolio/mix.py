@@ -7,16 +7,10 @@ import numpy as np
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.settings.limits import Limits
-from edgesieve.stats.correlation import positive_definite
 
 # A holding that would get less than this share of the largest one's risk is padding.
-MIN_RELATIVE_RISK = 0.1
-# A better score goes first, unless it would add less than this share of what another would.
-ADDS_ENOUGH = 0.7
-# Correlations drift, so each pair is moved this far toward the mean pair before it sets a weight.
-DRIFT = 0.5
-# They are trusted to warn of overlap, but only in part to promise a hedge.
-HEDGE_CREDIT = 0.5
+MIN_RELATIVE_RISK = 0.05
+LEAST_RISE = 0.0025  # of the portfolio's Sharpe ratio, for another position to be worth holding
 
 
 @dataclass(frozen=True)
@@ -37,44 +31,57 @@ def best_mix(candidates: Candidates, limits: Limits, allowed: Bools | None = Non
 
 def clashes(candidates: Candidates, max_correlation: float) -> Bools:
     """Candidates x candidates: the pairs that may not both be held."""
-    correlation = candidates.own_correlation
-    too_alike: Bools = np.fmax(correlation.sample, correlation.shrunk) > max_correlation
+    too_alike = candidates.own_correlation.larger > max_correlation
     return np.asarray(too_alike | (candidates.cluster[:, None] == candidates.cluster))
 
 
 def pick(candidates: Candidates, allowed: Bools, limits: Limits) -> Ints:
-    """In order of score, passing over those that add little to what is already chosen.
+    """Of near-copies only the first is in the running, so that chance does not swap them."""
+    rows, first = np.flatnonzero(allowed), np.zeros(len(allowed), bool)
+    first[rows[np.unique(candidates.cluster[rows], return_index=True)[1]]] = True
+    clash, correlation = clashes(candidates, limits.max_correlation), candidates.own_correlation
+    return forward_selection(
+        candidates.conviction, correlation.shrunk, clash, first, limits.positions
+    )
 
-    What the holdings explain of each candidate is swept out as they are added (Gram-Schmidt).
+
+def forward_selection(
+    sharpe: Floats, correlation: Floats, clash: Bools, allowed: Bools, positions: int
+) -> Ints:
+    """One at a time, the strategy that adds most to the portfolio's Sharpe ratio, while it rises.
+
+    What the holdings explain of the others is swept out as they are added: a pivoted Cholesky
+    factorisation.
     """
-    left, unexplained = candidates.conviction, _cautious(candidates, np.arange(len(allowed)))
-    clash, allowed = clashes(candidates, limits.max_correlation), allowed.copy()
-    members: list[int] = []
-    while allowed.any() and len(members) < limits.max_positions:
-        gain = np.where(allowed, left / np.sqrt(np.maximum(np.diag(unexplained), 1e-9)), -np.inf)
-        if members and gain.max() < MIN_RELATIVE_RISK * candidates.conviction[members[0]]:
+    left, factor = sharpe, np.zeros((min(positions, allowed.sum()), len(allowed)))
+    unexplained, squared, members = np.ones(len(allowed)), 0.0, list[int]()
+    while allowed.any() and len(members) < len(factor):
+        gain = np.where(allowed, left / np.sqrt(np.maximum(unexplained, 1e-9)), -np.inf)
+        best = int(gain.round(12).argmax())
+        if members and gain[best] <= np.sqrt(2 * LEAST_RISE * squared):
             break
-        best = int(np.argmax(gain >= min(ADDS_ENOUGH * gain.max(), gain.max())))
+        row = (correlation[best] - factor[:, best] @ factor) / np.sqrt(unexplained[best])
+        factor[len(members)], squared = row, squared + gain[best] ** 2
+        left, unexplained = left - row * gain[best], unexplained - row**2
         members.append(best)
-        allowed &= ~clash[best]
-        beta = unexplained[best] / unexplained[best, best]
-        left, unexplained = (
-            left - beta * left[best],
-            unexplained - np.outer(beta, unexplained[best]),
-        )
+        allowed = allowed & ~clash[best]
     return np.array(members, dtype=int)
+
+
+def best_risks(sharpe: Floats, correlation: Floats, members: Ints) -> tuple[Ints, Floats]:
+    """The members that are worth holding, and the risks that give them the highest Sharpe ratio."""
+    members = np.sort(members)
+    while len(members) > 1:
+        risk = np.linalg.solve(correlation[np.ix_(members, members)], sharpe[members])
+        if risk.min() >= MIN_RELATIVE_RISK * risk.max() > 0:
+            return members, risk.astype(float)
+        members = np.delete(members, risk.argmin())
+    return members, np.ones(len(members))
 
 
 def weigh(candidates: Candidates, members: Ints, limits: Limits) -> Mix:
     """Risk follows conviction, less what the other holdings already provide."""
-    members = np.sort(members)
-    risk: Floats = np.ones(len(members))
-    while len(members) > 1:
-        correlation = _cautious(candidates, members)
-        risk = np.linalg.solve(correlation, candidates.conviction[members]).astype(float)
-        if risk.min() >= MIN_RELATIVE_RISK * risk.max() > 0:
-            break
-        members, risk = np.delete(members, risk.argmin()), np.ones(len(members) - 1)
+    members, risk = best_risks(candidates.conviction, candidates.own_correlation.shrunk, members)
     per_share = candidates.volatility[members] if candidates.unit == "return" else 1.0
     shares = capped(risk / candidates.own_risk[members] / per_share, limits.max_weight)
     risk = shares * per_share
@@ -92,11 +99,3 @@ def capped(sizes: Floats, cap: float) -> Floats:
     descending = np.sort(sizes)[::-1]
     scales = (1 - cap * np.arange(len(sizes))) / descending[::-1].cumsum()[::-1]
     return np.asarray(np.minimum(sizes * scales.max(), cap))
-
-
-def _cautious(candidates: Candidates, members: Ints) -> Floats:
-    shrunk = candidates.own_correlation.shrunk
-    mean = (shrunk.sum() - len(shrunk)) / max(shrunk.size - len(shrunk), 1)
-    correlation = (1 - DRIFT) * shrunk[np.ix_(members, members)] + DRIFT * mean
-    np.fill_diagonal(correlation, 1.0)
-    return positive_definite(np.maximum(correlation, HEDGE_CREDIT * correlation))

@@ -1,20 +1,24 @@
 """Sizing's decisions, in words."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from edgesieve.arrays import Floats
+from edgesieve.arrays import Bools, Floats
 from edgesieve.portfolio.candidates import Candidates
 from edgesieve.portfolio.constraints import BASKETS
 from edgesieve.portfolio.mix import clashes
-from edgesieve.portfolio.search import Plan, Search, capital_to_fit
+from edgesieve.portfolio.search import Plan, Search
 from edgesieve.portfolio.statement import Blocked, Sizing
 from edgesieve.portfolio.targets import in_band
 from edgesieve.settings.limits import Limits
 from edgesieve.text import listing, number, percent
 from edgesieve.universe import Finding
+
+ROUND_SUMS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # times a power of ten
+RUNGS_TRIED = (0, 2, 5, 10, 20, 35)  # of those above the capital: up to 4,000 times as much
 
 
 def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
@@ -22,18 +26,39 @@ def blocked(search: Search, plan: Plan, sizes: Floats) -> tuple[Blocked, ...]:
     candidates, first, constraints = search.candidates, search.first, search.constraints
     wanted = np.zeros(len(sizes), bool)
     if (sizes[search.best.members] == 0).any():
-        wanted[search.best.members] = search.deployed_fraction(search.best) > 0
+        wanted[search.best.members] = search.judge.deployed_fraction(search.best) > 0
     wanted[first.pool.places[first.free]] |= first.deployable > 0
-    last = np.flatnonzero((sizes > 0) & ~constraints.forced).max(initial=0)
-    wanted[:last] |= (first.allowed & ~plan.allowed)[:last]
-    places = np.flatnonzero(wanted & (sizes == 0) & ~constraints.forced)
+    in_line = wanted & (sizes == 0) & ~constraints.forced
+    places = np.flatnonzero(in_line | (_passed_over(search, plan, sizes) & ~constraints.forced))
+    fits = _capital_to_fit(search, in_line & first.allowed & (constraints.cap >= constraints.step))
     names = candidates.table["strategy"]
     return tuple(
-        Blocked(names[place], *_obstacle(search, plan, place)) for place in places.tolist()
+        Blocked(names[p], _obstacle(search, plan, p), fits.get(p)) for p in places.tolist()
     )
 
 
-def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None]:
+def _passed_over(search: Search, plan: Plan, sizes: Floats) -> Bools:
+    """What the search set aside, although it ranks above something that is held."""
+    last = np.flatnonzero((sizes > 0) & ~search.constraints.forced).max(initial=0)
+    return np.asarray(search.first.allowed & ~plan.allowed & (np.arange(len(sizes)) < last))
+
+
+def _capital_to_fit(search: Search, wanted: Bools) -> dict[int, float]:
+    """The first of a few round sums at which each is held, found by sizing the book at each."""
+    constraints, fits = search.constraints, dict[int, float]()
+    sums = [round(rung * 10**power) for power in range(16) for rung in ROUND_SUMS]
+    larger = [money for money in sums if money > (constraints.limits.capital or np.inf)]
+    for money in (larger[rung] for rung in RUNGS_TRIED if rung < len(larger)):
+        if constraints.terms != "contracts" or len(fits) == wanted.sum():
+            break
+        limits = constraints.limits.model_copy(update={"capital": money})
+        plan = Search(search.candidates, replace(constraints, limits=limits), search.judge).run()
+        held = plan.pool.places[plan.sizes > 0]
+        fits = dict.fromkeys(held[wanted[held]].tolist(), money) | fits
+    return fits
+
+
+def _obstacle(search: Search, plan: Plan, place: int) -> str:
     constraints, first, table = search.constraints, search.first, search.candidates.table
     if search.slots and not first.allowed[place]:
         rivals = (
@@ -41,24 +66,23 @@ def _obstacle(search: Search, plan: Plan, place: int) -> tuple[str, float | None
             & constraints.forced
         )
         if rivals.any():
-            return f"it is too like {table['strategy'][int(rivals.argmax())]}, which is kept", None
-        return "the roster gives no margin for it, which max_margin needs", None
+            return f"it is too like {table['strategy'][int(rivals.argmax())]}, which is kept"
+        return "the roster gives no margin for it, which max_margin needs"
     if constraints.cap[place] < constraints.step[place]:
-        return "its cap is less than its step", None
+        return "its cap is less than its step"
+    if place in search.best.members and np.isfinite(constraints.cap[place]):
+        return "its cap leaves it too small to be worth a place"
     if not search.slots or (place not in first.pool.places and plan.allowed[place]):
-        return "pinned or frozen holdings take its place", None
+        return "pinned or frozen holdings take its place"
     rows = np.flatnonzero(first.pool.places == place)
     if full := _full_basket(plan, place):
-        return full, None
+        return full
     if constraints.terms != "contracts":
-        return "the limits leave no room for it", None
+        return "the limits leave no room for it"
     step = constraints.step[place]
-    why = f"its smallest size, {step:g}, is too large for its share"
-    if not len(rows):
-        return why, None
-    if first.targets.ideal[rows[0]] >= step:
-        why = "the limits and the other holdings leave too little room"
-    return why, capital_to_fit(first, int(rows[0]))
+    if len(rows) and first.targets.ideal[rows[0]] >= step:
+        return "the limits and the other holdings leave too little room"
+    return f"its smallest size, {step:g}, is too large for its share"
 
 
 def _full_basket(plan: Plan, place: int) -> str | None:

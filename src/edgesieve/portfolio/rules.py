@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from edgesieve.portfolio.allocation import Allocation
+from edgesieve.portfolio.allocation import Positions
 from edgesieve.portfolio.cut_levels import cut_levels
 from edgesieve.settings.limits import Limits
 from edgesieve.text import amount, count, listing
@@ -36,11 +36,11 @@ class Ruling:
     fallen: list[dict[str, Any]]  # what is held or pinned and past its level, the furthest first
     findings: tuple[Finding, ...]
 
-    def explain(self, allocation: Allocation) -> Allocation:
-        """The allocation in the rules' own words: their caps are not the roster's."""
+    def explain(self, described: Positions) -> Positions:
+        """The positions in the rules' own words: their caps are not the roster's."""
         if not (self.capped or self.fallen or self.findings):
-            return allocation
-        positions, sizing = allocation.positions, allocation.sizing
+            return described
+        positions, sizing = described.table, described.sizing
         usual = positions["strategy", "note"].rows()
         notes = pl.Series("note", [self.capped.get(name, note) for name, note in usual], pl.String)
         limits = (u for u in sizing.limits if u.setting != "cap" or u.subject not in self.capped)
@@ -49,10 +49,10 @@ class Ruling:
             _past_cut(row, row["strategy"] in kept, self.universe.unit) for row in self.fallen
         )
         return replace(
-            allocation,
-            positions=positions.with_columns(notes),
+            described,
+            table=positions.with_columns(notes),
             sizing=replace(sizing, limits=tuple(limits)),
-            findings=(*alarms, *self.findings, *allocation.findings),
+            findings=(*alarms, *self.findings, *described.findings),
         )
 
 

@@ -1,8 +1,7 @@
 """Which strategies to hold. When a limit blocks one, the next gets its chance."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -13,11 +12,17 @@ from edgesieve.portfolio.contracts import Rounding
 from edgesieve.portfolio.mix import Mix, best_mix, clashes
 from edgesieve.portfolio.targets import Targets, aim, hold_weights, in_band
 
-MOST_SWAPS = 10  # of each kind, for each number of positions that is tried
+MOST_SWAPS = 30  # of each kind, for each number of positions that is tried
+IDLE_COST = 0.25  # a plan's merit is its Sharpe ratio times this power of the share of risk it uses
 MOST_RESIZINGS = 3
 SQUEEZED = 0.5  # a strategy is blocked if a limit leaves it less than this share of its size
 EVIDENCE_SLACK = 0.02  # of deployment; a smaller fall in the evidence does not start a resizing
-ROUND_SUMS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # times a power of ten
+
+
+class Judge(Protocol):
+    """The forecast, as sizing needs it."""
+
+    def deployed_fraction(self, mix: Mix) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -50,15 +55,11 @@ class Search:
         self,
         candidates: Candidates,
         constraints: Constraints,
-        deployed_fraction: Callable[[Mix], float],
+        judge: Judge,
     ) -> None:
-        self.candidates, self.constraints, self.deployed_fraction = (
-            candidates,
-            constraints,
-            deployed_fraction,
-        )
+        self.candidates, self.constraints, self.judge = candidates, constraints, judge
         limits, forced = constraints.limits, constraints.forced
-        self.slots = max(limits.max_positions - int(forced.sum()), 0)
+        self.slots = max(limits.positions - int(forced.sum()), 0)
         allowed = candidates.eligible & (forced | (self.slots > 0))
         if forced.any():
             allowed &= forced | ~clashes(candidates, limits.max_correlation)[forced].any(0)
@@ -81,7 +82,20 @@ class Search:
             if np.array_equal(plans[-1].allowed, start.allowed):
                 break
             slots = min(slots, int(start.free.sum())) * 2 // 3
-        return max(plans, key=lambda plan: ((plan.sizes * plan.free).any(), self._utility(plan)))
+        return max(plans, key=lambda plan: ((plan.sizes * plan.free).any(), self._merit(plan)))
+
+    def _merit(self, plan: Plan) -> float:
+        """Its Sharpe ratio, less a little for idle capital: more of that buys no worse a mix."""
+        pool = plan.pool
+        if not (volatility := pool.volatility(plan.sizes)):
+            return 0.0
+        used = min(volatility / self.first.pool.volatility(self.first.targets.ideal), 1.0)
+        return float(self._profit(plan) / volatility * used**IDLE_COST)
+
+    def _profit(self, plan: Plan) -> float:
+        pool = plan.pool
+        conviction = pool.conviction * (1 + pool.limits.head_start * (pool.held > 0))
+        return float(plan.sizes @ (pool.risk * conviction))
 
     def _plan(self, allowed: Bools, slots: int) -> Plan:
         """A forced holding may be in the mix, where it counts as evidence but takes no slot."""
@@ -100,35 +114,29 @@ class Search:
         places = np.flatnonzero(self.constraints.forced | (shares > 0))
         pool, deployable = (
             self.constraints.take(places),
-            self.deployed_fraction(mix) if len(mix.members) else 0.0,
+            self.judge.deployed_fraction(mix) if len(mix.members) else 0.0,
         )
         targets = aim(pool, shares[places], deployable)
         return Plan(allowed, pool, shares[places], deployable, targets, targets.sizes)
 
-    def _utility(self, plan: Plan) -> float:
-        """Expected profit less the charge for variance that makes the first mix the right size."""
-        first, pool = self.first, plan.pool
-        profit = first.targets.ideal @ (first.pool.risk * first.pool.conviction)
-        aversion = profit / first.pool.volatility(first.targets.ideal) ** 2
-        conviction = pool.conviction * (1 + pool.limits.head_start * (pool.held > 0))
-        return float(
-            plan.sizes @ (pool.risk * conviction) - aversion * pool.volatility(plan.sizes) ** 2 / 2
-        )
-
     def _spread(self, plan: Plan, slots: int) -> Plan:
-        """Give the last place in a full group or symbol to an outsider, while that is a gain."""
+        """Give the place of what a cap squeezes to an outsider, while that is a gain."""
         for _ in range(MOST_SWAPS):
             squeezed = plan.free & (plan.targets.capped < SQUEEZED * plan.targets.ideal)
-            squeezed &= plan.targets.capped < plan.pool.cap * (1 - TOLERANCE)
+            at_cap = squeezed & (plan.targets.capped >= plan.pool.cap * (1 - TOLERANCE))
             if not squeezed.any():
                 break
             others = [
-                self._plan(plan.allowed & ~self._crowd(plan, labels, squeezed), slots)
+                self._plan(plan.allowed & ~self._crowd(plan, labels, squeezed & ~at_cap), slots)
                 for setting, labels in self.constraints.labels.items()
-                if setting != "max_weight"
+                if setting != "max_weight" and (squeezed & ~at_cap).any()
             ]
-            other = max(others, key=self._utility, default=plan)
-            if self._utility(other) <= self._utility(plan):
+            for place in plan.pool.places[at_cap]:
+                others.append(
+                    self._plan(plan.allowed & (np.arange(len(plan.allowed)) != place), slots)
+                )
+            other = max(others, key=self._merit, default=plan)
+            if self._merit(other) <= self._merit(plan):
                 break
             plan = other
         return plan
@@ -187,27 +195,10 @@ class Search:
             plan = replace(plan, deployable=deployable, targets=targets, sizes=sizes)
             if not (sizes * plan.free).any():
                 return plan
-            deployable = self.deployed_fraction(mix_of(pool, sizes * (plan.shares > 0)))
+            deployable = self.judge.deployed_fraction(mix_of(pool, sizes * (plan.shares > 0)))
             if deployable and used <= deployable + EVIDENCE_SLACK:
                 return replace(
                     plan,
                     deployable=min(plan.deployable, max(deployable, used)),
                 )
         return replace(plan, sizes=pool.fixed)
-
-
-def capital_to_fit(plan: Plan, row: int) -> float | None:
-    """A round capital at which a member's target is a whole step and the solver gives it one."""
-    pool, capital = plan.pool, plan.pool.limits.capital or 0.0
-
-    def at(money: float) -> tuple[Constraints, Floats]:
-        richer = replace(pool, limits=pool.limits.model_copy(update={"capital": money}))
-        return richer, aim(richer, plan.shares, plan.deployable).sizes
-
-    rungs = [rung * 10.0**power for power in range(16) for rung in ROUND_SUMS]
-    rungs = rungs[bisect_right(rungs, capital) :]
-    enough = bisect_left(rungs, True, key=lambda money: at(money)[1][row] >= pool.step[row])
-    for money in rungs[enough : enough + MOST_RESIZINGS]:
-        if Rounding(*at(money), plan.deployable).solve()[row]:
-            return round(money)
-    return None

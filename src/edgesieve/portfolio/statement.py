@@ -9,7 +9,7 @@ from edgesieve.portfolio.constraints import Constraints, Terms
 from edgesieve.portfolio.search import Plan
 from edgesieve.text import number, percent
 
-BAD_MONTH = 1.645 / np.sqrt(12)  # annual volatilities lost one month in twenty, with no profit
+BAD_MONTH = 1.645 / np.sqrt(12)  # annual volatilities by which one month in twenty falls short
 STRESS = 0.5  # how far toward 1 stress moves each correlation
 FULL = 0.995  # a limit that is used this far binds
 # These limits are not the figure that the user set, so their labels say what they are.
@@ -116,7 +116,7 @@ def usages(plan: Plan, weights: Floats) -> tuple[Usage, ...]:
         binds = bool(cut or used >= FULL * limit > 0)
         found.append(Usage(setting, subject, float(used), float(limit), binds))
 
-    add("max_positions", None, held.sum(), limits.max_positions)
+    add("max_positions", None, held.sum(), limits.positions)
     if held.sum() > 1:
         alike = np.where(np.triu(np.outer(held, held), 1), pool.alike, -2)
         pair = pool.places[list(np.unravel_index(alike.argmax(), alike.shape))]
@@ -177,7 +177,7 @@ def scenarios(pool: Constraints, sizes: Floats, margin: float | None) -> tuple[S
     found = []
     for name, variance in variances.items():
         volatility = float(np.sqrt(max(variance, 0.0)) / whole)
-        loss = float(BAD_MONTH * volatility)
+        loss = max(float(BAD_MONTH * volatility - risk @ pool.expected / whole / 12), 0.0)
         after = margin / capital / (1 - loss) if margin and capital and loss < 1 else None
         found.append(Scenario(name, volatility, loss, loss * capital if capital else None, after))
     return tuple(found)

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from edgesieve.portfolio.allocation import Allocation
+from edgesieve.portfolio.allocation import Positions
 from edgesieve.schemas.results import TRADES
 
 COLUMNS = {
@@ -34,12 +34,12 @@ def ban_notes(roster: pl.DataFrame) -> pl.Series:
     return roster.select(pl.when("ban").then(pl.format("The roster bans it: {}.", why))).to_series()
 
 
-def trades(allocation: Allocation, strategies: pl.DataFrame, roster: pl.DataFrame) -> pl.DataFrame:
+def trades(described: Positions, strategies: pl.DataFrame, roster: pl.DataFrame) -> pl.DataFrame:
     """All that is or will be held: sales, which free margin, then purchases, then the rest.
 
     A target is null where it cannot be given in contracts.
     """
-    positions, sizing, rows = allocation.positions, allocation.sizing, []
+    positions, sizing, rows = described.table, described.sizing, []
     positions = positions.filter((positions["held"] > 0) | positions["target"].ne_missing(0))
     scored = _rows(strategies["strategy", "reason", "cut_level"], positions["strategy"])
     listed = _rows(roster["strategy", "symbol", "group", "margin"], positions["strategy"])

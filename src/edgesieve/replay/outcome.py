@@ -6,16 +6,13 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from edgesieve.arrays import Dates, Floats
 from edgesieve.audit.parameter_stability import ParameterStability
-from edgesieve.forecast.predictive import INTERVAL
 from edgesieve.replay import own_rules
 from edgesieve.result import FORMAT, plain
 from edgesieve.settings import Settings
 from edgesieve.stats.display import Displayed
-from edgesieve.stats.sharpe import sharpe_variance
 from edgesieve.text import count, number
 from edgesieve.universe import Basis
 
@@ -23,6 +20,7 @@ RISK = 0.1  # the annual volatility to which every rule is scaled, from what was
 RULES = {
     "edgesieve": "edgesieve, with its cash",
     "mix": "edgesieve's mix, always deployed",
+    "optimiser": "A shrunk mean-variance optimiser",
     "equal": "Equal weights",
     "top_sharpe": "Top Sharpes at inverse volatility",
     "dsr_gate": "DSR of 0.95 or more, equal weights",
@@ -36,27 +34,23 @@ class Step:
     as_of: date  # the last date that it saw
     until: date  # the last date that it was held
     years: float  # for which it was held
-    verdict: str
-    deployed: float
-    best: str | None  # the strategy that ranked first
+    periods: int
     weights: dict[str, float]
     mix: dict[str, float]
     added: tuple[str, ...]
     dropped: tuple[str, ...]
     turnover: float  # the share of capital that moved, one way
-    forecast: float  # of the mix
-    low: float
-    high: float
-    naive_sharpe: float
     outcome: float  # the Sharpe ratio that the mix then had
-    periods: int  # for which it was held
-
-    @property
-    def reach(self) -> float:
-        """Half an 80% interval for the outcome: the forecast's own, and a short record's noise."""
-        variance = sharpe_variance(self.forecast * np.sqrt(self.years / self.periods)) / self.years
-        noise = stdtrit(self.periods - 1, INTERVAL[1]) * np.sqrt(variance)
-        return float(np.hypot((self.high - self.low) / 2, noise))
+    verdict: str = "none"
+    deployed: float = 0.0
+    best: str | None = None  # the strategy that ranked first
+    forecast: float = np.nan  # of the mix
+    low: float = np.nan
+    high: float = np.nan
+    naive_sharpe: float = np.nan
+    result: float = np.nan  # of the mix, for up to a year, in the terms of the forecast's cone
+    cone_low: float = np.nan  # the cone's 80% range for that result
+    cone_high: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -101,16 +95,16 @@ class Replay(Displayed):
     def calibration(self) -> dict[str, float]:
         """Mean `forecast` and `naive_sharpe`, the mix's `outcome`, and the share `covered`.
 
-        An outcome is covered if it fell within its 80% interval.
+        A decision is covered if its result fell within the forecast's 80% cone.
         """
         made = [step for step in self.steps if not np.isnan(step.forecast)]
         years = [step.years for step in made]
-        inside = [abs(s.outcome - s.forecast) <= s.reach for s in made if not np.isnan(s.outcome)]
+        inside = [step.cone_low <= step.result <= step.cone_high for step in made]
         return {
             "forecast": float(np.average([step.forecast for step in made], weights=years)),
             "naive_sharpe": float(np.average([step.naive_sharpe for step in made], weights=years)),
             "outcome": self.rules["mix"].sharpe,
-            "covered": float(np.mean(inside)) if inside else float("nan"),
+            "covered": float(np.mean(inside)),
         }
 
     @property

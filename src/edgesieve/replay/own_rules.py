@@ -1,15 +1,11 @@
 """What the user's own rules, `min_months` and `quit_drawdown`, would have earned or cost."""
 
-from dataclasses import replace
-from datetime import date
-
 import numpy as np
 
 from edgesieve.arrays import Floats
 from edgesieve.errors import InputError
 from edgesieve.settings import Settings
 from edgesieve.text import listing, percent
-from edgesieve.universe import Universe
 
 OWN_RULES = ("min_months", "quit_drawdown")
 WITHOUT, LABEL = "without_rules", "edgesieve, without your rules"
@@ -25,16 +21,6 @@ def without_rules(settings: Settings) -> Settings | None:
         )
     given = {name: None for name in OWN_RULES if getattr(settings, name)}
     return settings.model_copy(update=given) if given else None
-
-
-def seen(universe: Universe, after: date | None, until: date, settings: Settings) -> Universe:
-    """What a decision sees. A window hides old evidence, but not the backtest that a rule needs."""
-    window = universe.between(after, until)
-    if not (after and settings.quit_drawdown and universe.backtest is not None):
-        return window
-    whole = universe.between(None, until)
-    hidden = whole.dates <= np.datetime64(after)
-    return replace(whole, values=np.asfortranarray(np.where(hidden[:, None], np.nan, whole.values)))
 
 
 def in_words(ruled: Floats, free: Floats, years: float, settings: Settings) -> str:

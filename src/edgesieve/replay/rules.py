@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Floats
+from edgesieve.pipeline import Evidence
+from edgesieve.replay.optimiser import optimiser
 from edgesieve.replay.outcome import RISK, Performance
 from edgesieve.stats.describe import moments
 from edgesieve.stats.performance import annual_return, drawdown, equity_curve
@@ -14,21 +16,29 @@ DSR_GATE = 0.95
 ENOUGH_PRESENT = 0.75  # of a portfolio's risk, for a past period to say how volatile it is
 
 
-def rule_weights(table: pl.DataFrame, positions: int, in_money: bool) -> dict[str, Floats]:
-    """From a selection's strategies: shares of capital or, for money P&L, of risk."""
+def rivals(evidence: Evidence) -> dict[str, Floats]:
+    """For each strategy that a decision saw: shares of capital or, for money P&L, of risk."""
+    inputs, table = evidence.inputs, evidence.table
+    scored, positions, in_money = (
+        inputs.scored,
+        inputs.settings.positions,
+        inputs.universe.unit == "pnl",
+    )
     eligible = pl.col("score").is_not_null() & ~pl.col("stale")  # rivals know no cut levels
     volatility = pl.col("volatility") / pl.col("smoothing")
     top = pl.when(eligible).then("sharpe").rank("ordinal", descending=True) <= positions
     one_each = volatility if in_money else pl.lit(1.0)
-    rivals = {
+    sizes = {
         "equal": pl.when(eligible).then(one_each),
         "top_sharpe": pl.when(top).then(one_each / volatility),
         "dsr_gate": pl.when(eligible & (pl.col("dsr") >= DSR_GATE)).then(one_each),
     }
-    weights = table.select(
-        edgesieve="weight", mix="mix", **{name: size / size.sum() for name, size in rivals.items()}
+    shares = table.select(
+        **{name: (size / size.sum()).fill_null(0.0) for name, size in sizes.items()}
     )
-    return {name: weights[name].fill_null(0.0).to_numpy() for name in weights.columns}
+    optimised = np.zeros(len(table))
+    optimised[scored.places] = optimiser(scored, ~scored.stale, inputs.settings, in_money)
+    return {column.name: column.to_numpy() for column in shares} | {"optimiser": optimised}
 
 
 class Book:

@@ -2,27 +2,26 @@
 
 import logging
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from edgesieve import pipeline
-from edgesieve.arrays import Floats, spans
+from edgesieve.arrays import Floats
 from edgesieve.audit.parameter_stability import parameter_stability
 from edgesieve.errors import InputError
 from edgesieve.ingest.questions import stop
-from edgesieve.ingest.trials import count_trials
+from edgesieve.pipeline import Decision
 from edgesieve.replay import own_rules
+from edgesieve.replay.known import Known, look_back, window
 from edgesieve.replay.outcome import RULES, Replay, Step
-from edgesieve.replay.rules import Book, rule_weights
-from edgesieve.result import Selection
+from edgesieve.replay.rules import Book
 from edgesieve.scoring.benchmark import benchmark_columns, beyond_benchmarks
-from edgesieve.scoring.screen import NothingToScore
 from edgesieve.settings import Settings
-from edgesieve.universe import Universe, is_stale
+from edgesieve.stats.performance import equity_curve
+from edgesieve.universe import Universe
 
 logger = logging.getLogger(__name__)
 
@@ -37,32 +36,33 @@ def replay_from(universe: Universe, settings: Settings, log: Any = None) -> Repl
     """
     cuts = decision_dates(universe, settings)
     stop(pipeline.open_questions(universe, settings, log))
-    unruled, free = own_rules.without_rules(settings), None
+    unruled = own_rules.without_rules(settings)
     compared = [*RULES, own_rules.WITHOUT] if unruled else [*RULES]
     books = {rule: Book(universe, settings.switching_cost) for rule in compared}
-    everyone = pl.DataFrame({"strategy": universe.names})
     steps: list[Step] = []
-    selection, periods = None, []
+    held, held_without, periods = None, None, []
     for number, (cut, end) in enumerate(pairwise([*cuts, universe.dates[-1].item()]), 1):
         logger.info("Replaying %s: decision %d of %d", cut, number, len(cuts))
-        past = own_rules.seen(universe, _window_start(cut, settings.replay_window), cut, settings)
         future = universe.between(cut, end)
-        if not len(future.dates):
+        known = look_back(universe, cut, settings, log) if len(future.dates) else None
+        if not (len(future.dates) and (known or steps)):  # it starts with the first real decision
             continue
-        selection = _decide(universe, past, cut, selection, settings, log)
-        if not (selection or steps):  # the record starts once there is something to decide on
-            continue
-        weights = dict.fromkeys(books, np.zeros(len(everyone)))
-        if selection:
-            table = everyone.join(selection.strategies, "strategy", "left", maintain_order="left")
-            weights = rule_weights(table, settings.max_positions, universe.unit == "pnl")
-        if unruled and (free := _decide(universe, past, cut, free, unruled, log)):
-            table = everyone.join(free.strategies, "strategy", "left", maintain_order="left")
-            weights[own_rules.WITHOUT] = table["weight"].fill_null(0.0).to_numpy()
-        before, after = _beyond_benchmarks(past, future)
+        weights, decision = dict.fromkeys(books, np.zeros(len(universe.names))), None
+        if known:
+            decision = known.decide(held)
+            weights |= known.rivals | known.weights(decision)
+        held = known.sizes(decision) if known and decision else None
+        if unruled and known:
+            free = known.decide(held_without, **dict.fromkeys(own_rules.OWN_RULES))
+            weights[own_rules.WITHOUT], held_without = (
+                known.weights(free)["edgesieve"],
+                known.sizes(free),
+            )
+        before, after = _beyond_benchmarks(window(universe, cut, settings), future)
         for rule, book in books.items():
             book.hold(weights[rule], before, after)
-        steps.append(_step(selection, cut, future, books, steps[-1].weights if steps else {}))
+        step = _step(cut, future, books, steps[-1].weights if steps else {})
+        steps.append(_with_forecast(step, known, decision, future) if known and decision else step)
         periods.append(future.dates)
     if all(np.isnan(step.forecast) for step in steps):
         raise InputError(
@@ -111,86 +111,42 @@ def decision_dates(universe: Universe, settings: Settings) -> list[date]:
     return cuts
 
 
-def _window_start(cut: date, years: float | None) -> date | None:
-    if years is None:
-        return None
-    first_day: date = (np.datetime64(cut, "M") + 1 - round(12 * years)).item()
-    return first_day - timedelta(1)
-
-
-def _decide(
-    universe: Universe,
-    past: Universe,
-    cut: date,
-    previous: Selection | None,
-    settings: Settings,
-    log: Any,
-) -> Selection | None:
-    """The selection as it would have been; None where nothing could be scored yet."""
-    known = np.flatnonzero(~np.isnan(universe.between(None, cut).values).all(0))
-    if not len(past.dates) or not len(known):
-        return None
-    values, roster = past.values[:, known], past.roster[known]
-    last_seen = past.dates[spans(~np.isnan(values))[1]]
-    ended = is_stale(last_seen, past.dates[-1], past.periods_per_year) | np.isnan(values).all(0)
-    held = pl.lit(None, pl.Float64)
-    if previous and (past.unit == "return" or previous.strategies["units"].is_not_null().any()):
-        sizes = previous.strategies.select(
-            "strategy", "weight" if past.unit == "return" else "units"
-        )
-        held = pl.col("strategy").replace_strict(*sizes, default=0.0).fill_null(0.0)
-    # Today's retirements and overrides are hindsight. A record that has ended cannot be held on.
-    roster = roster.with_columns(
-        status=pl.col("status").replace("retired", "candidate"),
-        held=held * pl.Series(~ended),
-        pin=pl.lit(None, pl.Float64),
-        cap=pl.lit(None, pl.Float64),
-        ban=False,
-    )
-    then = replace(
-        past,
-        names=tuple(roster["strategy"]),
-        values=values,
-        roster=roster,
-        backtest=None if past.backtest is None else past.backtest[:, known],
-        findings=(),
-    )
-    settings = settings.model_copy(update={"as_of": cut})
-    try:
-        trials = count_trials(then, settings, frame=log)
-        return pipeline.decide(pipeline.admit(then, trials, settings))[0]
-    except NothingToScore:
-        return None
-
-
-def _step(
-    selection: Selection | None,
-    cut: date,
-    future: Universe,
-    books: dict[str, Book],
-    before: dict[str, float],
-) -> Step:
+def _step(cut: date, future: Universe, books: dict[str, Book], before: dict[str, float]) -> Step:
     def named(weights: Floats) -> dict[str, float]:
         return {future.names[place]: float(weights[place]) for place in np.flatnonzero(weights)}
 
     ours, mix = books["edgesieve"], books["mix"]
-    weights, forecast = named(ours.weights), selection.forecast if selection else None
+    weights = named(ours.weights)
     return Step(
         as_of=cut,
         until=future.dates[-1].item(),
         years=len(future.dates) / future.periods_per_year,
-        verdict=selection.verdict if selection else "none",
-        deployed=selection.deployed if selection else 0.0,
-        best=selection.strategies.filter(rank=1)["strategy"][0] if selection else None,
+        periods=len(future.dates),
         weights=weights,
         mix=named(mix.weights),
         added=tuple(name for name in weights if name not in before),
         dropped=tuple(name for name in before if name not in weights),
         turnover=ours.moves[-1],
-        forecast=forecast.sharpe if forecast else np.nan,
-        low=forecast.low if forecast else np.nan,
-        high=forecast.high if forecast else np.nan,
-        naive_sharpe=forecast.naive_sharpe if forecast else np.nan,
         outcome=mix.sharpe(mix.scaled[-1]),
-        periods=len(future.dates),
+    )
+
+
+def _with_forecast(step: Step, known: Known, decision: Decision, future: Universe) -> Step:
+    forecaster, mix, advice = decision.forecaster, decision.allocation.mix, decision.advice
+    best = known.evidence.table.filter(rank=1)["strategy"][0]
+    step = replace(step, verdict=advice.verdict, deployed=advice.deployed, best=best)
+    if not (forecast := forecaster.forecast(mix)):
+        return step
+    values = future.values[: future.periods_per_year, known.places(decision)[mix.members]]
+    gains = np.nan_to_num(values) @ (forecast.volatility * forecaster.unit_sizes(mix))
+    compound, year = future.unit == "return", forecast.year
+    return replace(
+        step,
+        forecast=forecast.sharpe,
+        low=forecast.low,
+        high=forecast.high,
+        naive_sharpe=forecast.naive_sharpe,
+        result=float(equity_curve(gains, compound=compound)[-1] - compound),
+        cone_low=float(np.interp(step.years, year.years, year.low)),
+        cone_high=float(np.interp(step.years, year.years, year.high)),
     )

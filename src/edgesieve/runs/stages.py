@@ -18,9 +18,9 @@ def select_and_save(
 ) -> tuple[Run, Selection]:
     """The caller has locked the folder of runs."""
     inputs, settings = loaded.inputs, loaded.settings
-    selection, workings = pipeline.select(inputs, run)
+    selection, decision = pipeline.select(inputs, run)
     parts: dict[str, Any] = {
-        "audit": None if settings.audit is False else run(audit, inputs, workings, selection),
+        "audit": None if settings.audit is False else run(audit, decision, selection),
         "replay": run(replay_from, inputs.universe, settings) if settings.replay else None,
     }
     if settings.audit:  # as in `score --audit --json`

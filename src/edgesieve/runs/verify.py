@@ -59,7 +59,8 @@ def verify(run: Run) -> Verification:
     stored = run.manifest.settings
     try:
         settings = load_settings(**{k: v for k, v in stored.items() if k in Settings.model_fields})
-        selection, _ = pipeline.decide(pipeline.admit(universe, trials, settings))
+        evidence = pipeline.weigh(pipeline.admit(universe, trials, settings))
+        selection = pipeline.explain(pipeline.decide(evidence))
     except InputError as error:
         return Verification(run, [], [f"It cannot be recomputed: {error}"])
     result = selection.to_dict()

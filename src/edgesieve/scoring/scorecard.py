@@ -1,5 +1,6 @@
 """The tests' results as one table, with a row for every strategy in the universe."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,23 @@ from edgesieve.scoring.screen import ScoredUniverse
 from edgesieve.universe import Universe
 
 
+@dataclass(frozen=True)
+class Beliefs:
+    """What the forecast makes of each scored strategy. Sharpe ratios are annual."""
+
+    edge_probability: Floats  # that it has an edge now
+    ended_probability: Floats  # that its edge has ended, if it ever had one
+    expected_edge: Floats  # what the score counts on: without costs' drag, and never below zero
+    expected_sharpe: Floats  # from here on
+
+
 def scorecard(
     universe: Universe,
     scored: ScoredUniverse,
     exposure: Exposure | None,
     clusters: Clusters,
     tests: Tests,
-    edge_probability: Floats,
-    expected_sharpe: Floats,
+    beliefs: Beliefs,
 ) -> pl.DataFrame:
     """Sharpe ratios and volatility are annual. What is undefined is null."""
     everyone = scored.everyone
@@ -33,7 +43,18 @@ def scorecard(
         tests.stability.stability,
     )
     pbo = tests.overfitting.pbo if tests.overfitting else None
-    scores = composite(sharpe, deflation.dsr, stability, haircuts["holm"], pbo)
+    # Near-copies share their best stability, so that the bootstrap's luck cannot reorder them.
+    of_idea = np.zeros(len(clusters.sizes))
+    np.maximum.at(of_idea, clusters.label, stability)
+    scores = composite(
+        expected_edge=beliefs.expected_edge,
+        sharpe=sharpe,
+        error=scored.estimates.error,
+        dsr=deflation.dsr,
+        stability=of_idea[clusters.label],
+        haircut_sharpe=haircuts["holm"],
+        pbo=pbo,
+    )
     # Ties go by DSR and then by name; rounding keeps a change of scale from breaking one.
     order = np.lexsort((-deflation.margin.round(9), -scores.score.round(9)))
     columns: dict[str, NDArray[Any]] = {
@@ -50,8 +71,7 @@ def scorecard(
         "score": scores.score,
         "rank": order.argsort() + 1,
         "cluster": clusters.label + 1,
-        "edge_probability": edge_probability,
-        "expected_sharpe": expected_sharpe,
+        **vars(beliefs),
         "stale": scored.stale,
         "eligible": scored.eligible,
         **_exposures(scored, exposure),

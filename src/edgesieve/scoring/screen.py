@@ -1,7 +1,7 @@
 """Which strategies can be scored, and how far each one's Sharpe ratio can be trusted."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,11 @@ class ScoredUniverse:
     def smoothing(self) -> Floats:
         """How much autocorrelation and unseen losses understate the volatility."""
         return _smoothing(self.estimates, self.periods_per_year)
+
+    def less(self, mean: Floats) -> "ScoredUniverse":
+        """With the Sharpe ratios estimated as if each record had earned so much less a period."""
+        sharpe = self.estimates.sharpe - mean / self.sample.deviation
+        return replace(self, estimates=replace(self.estimates, sharpe=sharpe))
 
 
 def _smoothing(estimates: Estimates, periods_per_year: int) -> Floats:

@@ -23,7 +23,8 @@ def shared_premium(scored: ScoredUniverse) -> Floats | None:
     units = unit_columns(panel.take(some))
     eigenvalues, vectors = np.linalg.eigh(units.T @ units)
     largest, direction = eigenvalues[-1], vectors[:, -1]
-    by_chance = (1 + np.sqrt(len(some) / np.median(sample.observations))) ** 2  # Marchenko-Pastur
+    # Marchenko and Pastur's edge, and a margin that noise rarely passes.
+    by_chance = (1 + (np.sqrt(len(some)) + 1) / np.sqrt(np.median(sample.observations))) ** 2
     if largest <= by_chance or (largest - 1) / (len(some) - 1) < LEAST_SHARE:
         return None
     bet = units @ direction / np.sqrt(largest)

@@ -1,10 +1,14 @@
 """Settings that bound and size the portfolio."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from edgesieve.settings.base import Group
+
+# The default limit on positions, which grows with the ideas beyond a small universe's.
+FEWEST_POSITIONS, MOST_POSITIONS = 7, 20
+SMALL_UNIVERSE, IDEAS_PER_POSITION = 50, 2
 
 
 def _optional_share(description: str) -> Any:
@@ -12,7 +16,12 @@ def _optional_share(description: str) -> Any:
 
 
 class Limits(Group):
-    max_positions: int = Field(default=7, ge=1, le=500, description="the most strategies to hold")
+    max_positions: int | None = Field(
+        default=None,
+        ge=1,
+        le=500,
+        description="the most strategies to hold; if not set, from 7 to 20 as the universe grows",
+    )
     max_weight: float = Field(
         default=0.4, gt=0, le=1, description="the largest weight of one holding"
     )
@@ -51,6 +60,22 @@ class Limits(Group):
         description="the share by which a newcomer's expected Sharpe must beat a holding's; "
         "the same as band if not set",
     )
+
+    @property
+    def positions(self) -> int:
+        """The limit in force, once `for_ideas` has settled it."""
+        return self.max_positions or FEWEST_POSITIONS
+
+    def for_ideas(self, ideas: int, frozen: int = 0) -> Self:
+        """With `max_positions` settled for a universe of so many ideas.
+
+        By default, holdings that are frozen for want of data take no place from the others.
+        """
+        grown = FEWEST_POSITIONS + max(ideas - SMALL_UNIVERSE, 0) // IDEAS_PER_POSITION
+        return self.with_positions(self.max_positions or min(grown, MOST_POSITIONS) + frozen)
+
+    def with_positions(self, positions: int) -> Self:
+        return self.model_copy(update={"max_positions": positions})
 
     @property
     def head_start(self) -> float:

@@ -6,6 +6,7 @@ from edgesieve.arrays import Floats
 from edgesieve.stats.describe import Moments
 
 MAX_AUTOCORRELATION = 0.95
+LEAST_SPREAD = 0.25  # of the true values' variance, as a share of the noise's
 
 
 def pooled_autocorrelation(sample: Moments) -> Floats:
@@ -25,3 +26,11 @@ def shrink(estimate: Floats, noise_variance: Floats, target: float) -> Floats:
     spread = max(float(np.average(gap**2 - noise_variance, weights=1 / noise_variance)), 0.0)
     limit = 2 * np.sqrt(noise_variance)
     return estimate - np.clip(gap * noise_variance / (noise_variance + spread), -limit, limit)
+
+
+def james_stein(estimate: Floats, noise_variance: Floats) -> Floats:
+    """Each estimate, moved toward the mean of all (or zero, if higher) by its share of noise."""
+    noise = noise_variance.mean()
+    spread = max(estimate.var() - noise, LEAST_SPREAD * noise)
+    centre = max(np.average(estimate, weights=1 / (noise_variance + spread)), 0.0)
+    return np.asarray(centre + spread / (spread + noise_variance) * (estimate - centre))
