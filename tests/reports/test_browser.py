@@ -28,7 +28,8 @@ for (const name of ["desktop", "phone", "scriptless"]) {
     sheet: sheet.innerText,
     filters: page.querySelector(".filters").checkVisibility(),
     cutOff: page.documentElement.scrollWidth > width
-      || all(page, ".stacked td").some((cell) => cell.getBoundingClientRect().right > width),
+      || all(page, ".stacked td").some((cell) => cell.getBoundingClientRect().right > width
+        || cell.scrollWidth > cell.clientWidth + 1),
     leastType: Math.min(...all(page, "p, td, th")
       .map((text) => parseFloat(page.defaultView.getComputedStyle(text).fontSize))),
     injected: all(page, "img, summary b").length,
