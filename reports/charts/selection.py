@@ -101,7 +101,7 @@ def field(axes: Axes, table: pl.DataFrame, ratio: str = "Sharpe ratio") -> None:
     axes.plot(rows, shown["sharpe"], color=GREY, label="Record")
     size = 3.2 if len(rows) < 50 else 1.9
     style.dots(axes, rows, shown["luck_sharpe"], size, color=BAD, label="Best of luck")
-    style.dots(axes, rows, shown["expected_sharpe"], size, color=ACCENT, label="Forecast")
+    style.dots(axes, rows, shown["expected_sharpe"], size, color=ACCENT, label="Expected")
     axes.set(xscale="log", xlim=(0.95, 1.05 * len(table)), ylabel=ratio.capitalize())
     axes.set_xlabel("Strategies, from the best record down")
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if len(table) < 200 else (1,)))

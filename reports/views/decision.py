@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from edgesieve.forecast.forecaster import Forecast
 from edgesieve.forecast.verdict import WORTHWHILE_SHARPE
 from edgesieve.reports.formats import chance
 from edgesieve.reports.views import audit, orders, replay, risk, strategies, warnings
@@ -153,7 +154,7 @@ def _facts(report: Report) -> list[Fact]:
         ),
         Fact("In its record", number(forecast.naive_sharpe), "chosen with hindsight"),
         Fact(
-            "Probability of an edge",
+            "Chance of an edge",
             chance(forecast.edge_probability),
             f"a true ratio above {WORTHWHILE_SHARPE}",
         ),
@@ -169,6 +170,8 @@ def _why(report: Report) -> Iterator[Line]:
     selection = report.selection
     if not selection.forecast:
         yield Line("Forecast", selection.forecast_in_words)
+    elif selection.forecast.faded:
+        yield Line("Fading", _fading(selection.forecast), "warn")
     yield Line("Benchmark", selection.exposure_in_words or "")
     yield Line("Your book", selection.books.in_words or "")
     if report.replay:
@@ -178,6 +181,13 @@ def _why(report: Report) -> Iterator[Line]:
     yield Line("How long", audit.wait_in_words(report), minor=True)
     yield Line("Ranking", selection.pbo_in_words, minor=True)
     yield Line("More positions", selection.wider_in_words or "", "warn", minor=True)
+
+
+def _fading(forecast: Forecast) -> str:
+    return (
+        f"The latest part of the record shows {number(forecast.recent_sharpe)}. The forecast allows "
+        f"for a chance of {chance(forecast.ended_probability)} that a holding's edge has ended."
+    )
 
 
 def _risks(report: Report, most_warnings: int) -> Iterator[Line]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from edgesieve.portfolio.statement import Sizing, Usage
 from edgesieve.reports.formats import chance, money, rounded, shorten
 from edgesieve.reports.views.report import Line, Report, Row, Tone
-from edgesieve.reports.views.sheets import betas, how_often
+from edgesieve.reports.views.sheets import betas, ended_tone, how_often
 from edgesieve.reports.views.strategies import best_of_the_rest
 from edgesieve.text import UNDEFINED, count, listing, number, percent
 
@@ -117,7 +117,7 @@ def _columns(report: Report) -> list[Column]:
         sized = any(row["units"] for row in report.holdings)
         tone: Tone = "" if sized else "key"
         columns += [
-            Column(title, lambda r: percent(r["weight"] or None, 1), lambda _: tone, 7 * sized)
+            Column(title, lambda r: percent(r["weight"] or None, 1), lambda _: tone, 8 * sized)
         ]
     if any(row["amount"] for row in report.holdings):
         columns += [Column("Amount", lambda row: money(row["amount"] or None))]
@@ -130,9 +130,10 @@ def _columns(report: Report) -> list[Column]:
     ratio = report.ratio_word
     return [
         *columns,
-        Column(f"{ratio}\nin record", lambda row: number(row["sharpe"]), evidence=6),
-        Column(f"{ratio}\nforecast", lambda row: number(row["expected_sharpe"]), evidence=1),
-        Column("Probability\nof an edge", lambda r: chance(r["edge_probability"]), evidence=3),
+        Column(f"{ratio}\nin record", lambda row: number(row["sharpe"]), evidence=7),
+        Column(f"{ratio}\nexpected", lambda row: number(row["expected_sharpe"]), evidence=1),
+        Column("Chance of\nan edge", lambda r: chance(r["edge_probability"]), evidence=3),
+        Column("Chance it\nhas ended", lambda r: chance(r["ended_probability"]), ended_tone, 6),
         Column("Drawdown\nnow", lambda row: report.loss(row["drawdown"]), _past_cut, 2),
         Column("Cut\nlevel", lambda row: report.loss(row["cut_level"]), _past_cut),
     ]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from edgesieve.portfolio.reasons import DOUBTED
 from edgesieve.portfolio.sheets import Sheet
 from edgesieve.reports.charts.curve import curve
 from edgesieve.reports.formats import chance, month, shorten
@@ -58,6 +59,8 @@ def _standing(report: Report, row: Row) -> str:
         ]
     if row["units"]:
         parts += [f"{row['units']:g} contract{'s' * (row['units'] != 1)}"]
+    if row["score"] is not None:
+        parts += [f"score {number(row['score'])}"]
     if action := report.orders.get(row["strategy"], {}).get("action"):
         return f"{action}: {', '.join(parts)}"
     return ", ".join(parts).capitalize()
@@ -90,14 +93,18 @@ def _tests(report: Report, row: Row) -> list[Figure]:
         return []
     return [
         ("Record", number(row["sharpe"]), ""),
-        ("Forecast", number(row["expected_sharpe"]), "key"),
+        ("Expected", number(row["expected_sharpe"]), "key"),
         ("Edge", chance(row["edge_probability"]), ""),
+        ("Ended", chance(row["ended_probability"]), ended_tone(row)),
         ("DSR", number(row["dsr"]), ""),
-        ("× Stability", number(row["stability"]), ""),  # noqa: RUF001
-        ("× Haircut", number(row["haircut_factor"]), ""),  # noqa: RUF001
-        ("× PBO", number(row["pbo_factor"]), ""),  # noqa: RUF001
-        ("= Score", number(row["score"]), "key"),
+        ("Stability", number(row["stability"]), ""),
+        ("Haircut", number(row["haircut_sharpe"]), ""),
+        ("PBO", percent(report.selection.pbo), ""),
     ]
+
+
+def ended_tone(row: Row) -> Tone:
+    return "warn" if (row["ended_probability"] or 0) >= DOUBTED else ""
 
 
 def _footnote(report: Report, row: Row, sheet: Sheet) -> str:
@@ -151,9 +158,9 @@ def key(report: Report) -> str:
         "incubation blue. "
     ) * (report.selection.universe.backtest is not None)
     return (
-        f"Each curve is {unit}. {backtest}The blue cone is the next year's 80% interval, and "
-        "the red line the cut level. "
-        "Beside it stand the latest results and the drawdown, now and at its "
-        f"worst; the calendar years; the {report.ratio} in the record and as forecast; the "
-        "probability of an edge; and the four tests that make the score."
+        f"Each curve is {unit}. {backtest}The blue cone is the next year's 80% interval, and the "
+        "red line the cut level. Beside it stand the latest results, and the drawdown now and at "
+        f"its worst; the calendar years; the {report.ratio} in the record and as expected; the "
+        "chance of an edge, and that one has ended; and the four tests, of which the haircut is "
+        "the ratio that it leaves."
     )

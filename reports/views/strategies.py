@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from edgesieve.reports.formats import chance
 from edgesieve.reports.views import sheets
-from edgesieve.reports.views.report import Report, Row
+from edgesieve.reports.views.report import Line, Report, Row
 from edgesieve.result import Selection
 from edgesieve.schemas.results import TIERS
 from edgesieve.text import count, listing, number, percent
@@ -48,10 +48,15 @@ def others(report: Report) -> list[Row]:
     return report.holdings[MOST_SHEETS:] + best_of_the_rest(report, OTHERS, but=with_sheets(report))
 
 
-def excluded(selection: Selection) -> tuple[list[Row], int]:
-    """The first few, and how many there are."""
-    rows = selection.strategies.filter(pl.col("status") != "benchmark", tier="excluded")
-    return rows.head(EXCLUDED).to_dicts(), len(rows)
+def excluded(report: Report) -> list[Line]:
+    """What was not scored: a line for each of the commonest reasons."""
+    table = report.selection.strategies.filter(pl.col("status") != "benchmark", tier="excluded")
+    groups = table.group_by("reason", maintain_order=True).agg("strategy").rows()
+    groups.sort(key=lambda group: -len(group[1]))
+    said = [report.say(f"{listing(names, 2)}. {reason}") for reason, names in groups[:EXCLUDED]]
+    if rest := sum(len(names) for _, names in groups[EXCLUDED:]):
+        said += [f"And {rest:,} more, in scores.csv."]
+    return [Line("" if place else "Not scored", text, "warn") for place, text in enumerate(said)]
 
 
 class Column(NamedTuple):
@@ -62,7 +67,7 @@ class Column(NamedTuple):
 def columns(report: Report) -> list[Column]:
     """Of the screen's table. A narrow screen hides the later ones."""
     ratio = report.ratio_word
-    figures = ["Weight", f"{ratio} in record", f"{ratio} forecast", "Edge", "Score"]
+    figures = ["Weight", f"{ratio} in record", f"{ratio} expected", "Edge", "Score"]
     return [
         Column("Strategy", ""),
         Column("Tier", ""),

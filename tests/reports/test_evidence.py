@@ -38,7 +38,7 @@ def test_each_holding_has_a_sheet_with_its_own_figures(demo, demo_report):
             f"Worst {percent(-sheet.worst_drawdown, 1)} Cut level {percent(-row['cut_level'], 1)}",
             f"2026 {percent(sheet.years[-1].result, 1)} Record {number(row['sharpe'])}",
             f"Stability {number(row['stability'])}",
-            f"= Score {number(row['score'])}",
+            f"Haircut {number(row['haircut_sharpe'])} PBO {percent(demo.pbo)}",
         ):
             assert phrase in demo_report.pages.text
 
@@ -76,7 +76,9 @@ def test_one_strategy_and_an_excluded_one():
     selection = select(records([2.0]).with_columns(idle=pl.lit(0.0)))
     text = html_only(selection).text
     assert "too few strategies or periods" in text
-    assert "idle" + selection.strategies.filter(tier="excluded")["reason"].item() in text
+    assert (
+        "Not scored idle." + selection.strategies.filter(tier="excluded")["reason"].item() in text
+    )
     assert "Correlations in the records" not in text
 
 
