@@ -68,30 +68,18 @@ def test_a_backtest_tells_which_strategies_overlap_but_nothing_of_their_edge():
 
     apart, together, flattered = judged(own), judged(own + shared * [1, 1, 0]), judged(own + 0.01)
     assert (
-<<<<<<< HEAD
         together.mix_record.shrunk_correlation.max(where=~np.eye(3, dtype=bool), initial=0) > 0.15
-=======
-        together.mix_record.shrunk_correlation.max(where=~np.eye(3, dtype=bool), initial=0) > 0.25
->>>>>>> 00a8298 (Show each strategy's chance that its edge has ended, and the tests in their own terms)
     )
     assert column(together, "mix")[2] > column(apart, "mix")[2] + 0.02
     assert column(flattered, "expected_sharpe") == pytest.approx(column(apart, "expected_sharpe"))
 
 
 def book(seed, capital, **settings):
-<<<<<<< HEAD
     pnl, sheet = futures.generate(seed, 80)
     pnl = pnl.with_columns(
         pl.exclude("date") + pl.exclude("date").std() / 20 * pl.exclude("date").sign().abs() * 2
     )
     sheet = sheet.drop("held", "pin", "cap", "ban", "reason")
-=======
-    pnl, roster = futures.generate(seed, 80)
-    pnl = pnl.with_columns(
-        pl.exclude("date") + pl.exclude("date").std() / 20 * pl.exclude("date").sign().abs() * 2
-    )
-    roster = roster.drop("held", "pin", "cap", "ban", "reason")
->>>>>>> 00a8298 (Show each strategy's chance that its edge has ended, and the tests in their own terms)
     limits = {"unit": "pnl", "capital": capital, "target_volatility": 0.15, "max_margin": 0.4}
     return edgesieve.select(pnl, roster=sheet, **QUICK | limits | settings)
 
