@@ -10,6 +10,7 @@ from edgesieve.reports.charts.style import (
     GOOD,
     GREY,
     INK,
+    SERIES,
     SOFT,
     TINT,
     WARN,
@@ -18,7 +19,7 @@ from edgesieve.reports.charts.style import (
 LINES = {
     "edgesieve": ("The advice", ACCENT),
     "mix": ("Always deployed", SOFT),
-    "optimiser": ("Optimiser", INK),
+    "optimiser": ("Optimiser", SERIES[4]),
     "equal": ("Equal weights", GREY),
     "top_sharpe": ("Top Sharpes", WARN),
     "dsr_gate": ("DSR gate", GOOD),

@@ -51,9 +51,10 @@ def widths(axes: Axes, forecast: Forecast, own: int, ratio: str = "Sharpe ratio"
     rows = [(w.positions, w.sharpe, w.low, w.high) for w in forecast.by_positions]
     positions, sharpe, low, high = np.array(rows).T
     places = np.arange(len(rows))
-    axes.plot(places, sharpe, "o-", ms=3, label="Forecast")
-    axes.fill_between(places, low, high, color=TINT, label="80% interval")
     mine = positions == own
+    line = ~mine | np.isin(places, (0, places[-1]))  # the limits may put this mix off the curve
+    axes.plot(places[line], sharpe[line], "o-", ms=3, label="Forecast")
+    axes.fill_between(places[line], low[line], high[line], color=TINT, label="80% interval")
     axes.plot(places[mine], sharpe[mine], "o", ms=6.5, color=WARN, label="This mix")
     axes.set_xticks(places, [f"{count:g}" for count in positions])
     axes.axhline(0, color=MUTED, lw=0.6)

@@ -9,11 +9,10 @@ from edgesieve.audit.research import Audit
 from edgesieve.audit.surfaces import Surface
 from edgesieve.ingest.trials import Log
 from edgesieve.portfolio.reasons import CORE_DSR
-from edgesieve.reports.formats import money
 from edgesieve.reports.views.report import Fact, Report, Tone
 from edgesieve.text import UNDEFINED, listing, number, percent
 
-CHOSEN, WATCHED = 20, 3  # rows of the table
+CHOSEN, WATCHED = 8, 2  # rows of the table
 LONGEST_WAIT, MOST_TRIALS = 600, 1e9
 
 
@@ -33,7 +32,7 @@ def wait_in_words(report: Report) -> str:
     """Where nothing is advised: when the best on offer might be."""
     if report.holdings or not report.audit:
         return ""
-    rows = (row for row in report.audit.waiting.shown(0, CHOSEN) if row["to_core"])
+    rows = (row for row in report.audit.waiting.shown(0, 20) if row["to_core"])
     waits = [
         f"{row['strategy']}, {_months(row['to_core'])}"
         for row in rows
@@ -74,7 +73,7 @@ def hurdles(report: Report, audit: Audit) -> Hurdles:
     counts = {holding.strategy: holding for holding in audit.counts.holdings}
     earned = audit.hurdles.strategies.to_dicts() if audit.hurdles else []
     profits, rows = {row["strategy"]: row for row in earned}, []
-    monthly = money if report.in_money else lambda share: percent(share, 2)
+    monthly = report.cell if report.in_money else lambda share: percent(share, 2)
     for wait in audit.waiting.shown(CHOSEN, max(WATCHED, 8 - len(report.holdings))):
         name = wait["strategy"]
         own, count, profit = report.rows.get(name, {}), counts.get(name), profits.get(name, {})

@@ -44,7 +44,7 @@ FITS = (
     Fit(closes=10, warnings=2),
 )
 CROWDED = (
-    Fit(closes=3, dense=True),
+    Fit(closes=6, warnings=2, dense=True),
     Fit(closes=3, evidence=4, dense=True),
     Fit(evidence=4, minor=False, holdings=20, dense=True),
     Fit(evidence=2, minor=False, holdings=20, letters=420, warnings=0, dense=True),
@@ -185,8 +185,8 @@ def _why(report: Report) -> Iterator[Line]:
 
 def _fading(forecast: Forecast) -> str:
     return (
-        f"The latest part of the record shows {number(forecast.recent_sharpe)}. The forecast allows "
-        f"for a chance of {chance(forecast.ended_probability)} that a holding's edge has ended."
+        f"The latest part of the record shows {number(forecast.recent_sharpe)}. The forecast "
+        f"allows for a chance of {chance(forecast.ended_probability)} that a holding's edge has ended."
     )
 
 

@@ -82,7 +82,9 @@ def table(
         name = f"Close {len(unlisted):,}{' more' * bool(most_closed)}"
         fallen = sum(bool(row["past_cut"]) for row in unlisted)
         why = f"Past the cut level: {fallen:,}. " * bool(fallen)
-        totals += [Total(name, f"{why}See “What to do”; the workbook has every order.")]
+        where = f"{why}See “What to do”; the workbook has every order."
+        names = listing([report.short(row["strategy"]) for row in unlisted])
+        totals += [Total(name, where if unlisted[2:] else names)]
     blocks = [
         (
             positions([*held[:most_held], *closed[:most_closed]]),
@@ -223,7 +225,8 @@ def present(report: Report) -> list[Present]:
         )
         figures += [percent(risk), report.cell(rounded(profit))]
         tone: Tone = "bad" if round(added or 0, 2) < 0 else ""
-        said = "Hold." if order["action"] == "Hold" else report.say(order["reason"], 220)
+        plain = order["action"] == "Hold" and name not in report.selection.sizing.frozen
+        said = "Hold." if plain else report.say(order["reason"], 220)
         rows.append(Present(report.short(name), figures, number(added), tone, said))
     return rows
 

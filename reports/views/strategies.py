@@ -14,7 +14,7 @@ from edgesieve.schemas.results import TIERS
 from edgesieve.text import count, listing, number, percent
 
 MOST_SHEETS, RUNNERS_UP, FEWEST_SHEETS = 30, 2, 6
-OTHERS, EXCLUDED = 12, 8
+OTHERS, BLOCKED, EXCLUDED = 12, 6, 8
 
 
 def total(selection: Selection) -> int:
@@ -45,7 +45,9 @@ def with_sheets(report: Report) -> list[Row]:
 
 def others(report: Report) -> list[Row]:
     """The holdings that have no sheet in the PDF, and the next in line."""
-    return report.holdings[MOST_SHEETS:] + best_of_the_rest(report, OTHERS, but=with_sheets(report))
+    blocked = [{"strategy": each.strategy} for each in report.selection.sizing.blocked[:BLOCKED]]
+    told = [*with_sheets(report), *blocked]
+    return report.holdings[MOST_SHEETS:] + best_of_the_rest(report, OTHERS, but=told)
 
 
 def excluded(report: Report) -> list[Line]:

@@ -15,7 +15,7 @@ TERMS = (
     ("Drawdown", "drawdown", "the fall from the last peak"),
     ("Cut level", "cut level", "the drawdown at which to stop trading a strategy"),
     ("Mix", r"mix\b", "the strategies chosen, in their proportions"),
-    ("Risk budget", "risk budget|reserve", "the volatility you allow; the reserve is left unused"),
+    ("Risk budget", "risk budget", "the volatility you allow; the reserve is left unused"),
     ("Deployed", "deployed", "put to work"),
     ("Margin", "margin", "what the broker holds against the contracts"),
     ("Backtest", "backtest", "the record from before a strategy's rules were fixed"),
