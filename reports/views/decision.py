@@ -184,9 +184,10 @@ def _why(report: Report) -> Iterator[Line]:
 
 
 def _fading(forecast: Forecast) -> str:
+    recent, ended = number(forecast.recent_sharpe), chance(forecast.ended_probability)
     return (
-        f"The latest part of the record shows {number(forecast.recent_sharpe)}. The forecast "
-        f"allows for a chance of {chance(forecast.ended_probability)} that a holding's edge has ended."
+        f"The latest part of the record shows {recent}. The forecast allows for a chance of "
+        f"{ended} that a holding's edge has ended."
     )
 
 
@@ -199,7 +200,7 @@ def _risks(report: Report, most_warnings: int) -> Iterator[Line]:
         more = f" And {len(like):,} more like it." * bool(like)
         yield Line("Warning", report.say(first.message, 300) + more, "warn")
     if groups[most_warnings:]:
-        total = count(len(report.selection.warnings), "warning")
+        total = count(sum(map(len, warnings.groups(report.selection))), "warning")
         yield Line("Warnings", f"The run gave {total} in all: see “{warnings.TITLE}”.", "warn")
-    elif not groups:
+    elif not groups and not any(_alarms(report)):
         yield Line("Data", "No warnings about the data.", minor=True)

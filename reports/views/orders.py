@@ -193,6 +193,8 @@ def in_words(report: Report) -> str:
     if not report.orders:
         unknown = "No roster says what is held, so the workbook's orders start from nothing."
         return unknown if selection.deployed else "Nothing is to be held."
+    if set(actions) == {"Hold"}:
+        return "There are no orders: keep what is held."
     verbs = {"Close": "close", "Reduce": "reduce", "Add": "add to", "Open": "open", "Hold": "keep"}
     parts = [f"{verb} {actions.count(name):,}" for name, verb in verbs.items() if name in actions]
     turnover = selection.sizing.turnover

@@ -164,6 +164,8 @@ def books(report: Report) -> Comparison:
     """The held book beside the advised one. A figure that neither has is left out."""
     both = report.selection.books
     given = {"Held now": both.held, "Advised": both.advised}
+    if both.held is both.advised:
+        given = {"Held and advised": both.held}
     shown = {title: book for title, book in given.items() if book}
 
     figures: list[tuple[str, str, Callable[[Book], str]]] = [
