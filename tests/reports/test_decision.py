@@ -67,7 +67,7 @@ def test_a_crowded_page_one_is_still_one_page_and_loses_nothing(tmp_path):
     assert "And 299 more like it" in pages[0]
     assert "308 warnings in all" in pages[0]
     assert pages[0].count("…") >= 20
-    assert pages.text.count("ofcapital.") == len(selection.holdings) > 25  # a sheet for each
+    assert pages.text.count("ofcapital,score") == len(selection.holdings) > 25  # a sheet for each
     assert all(f"Fault {kind}." in pages.text for kind in range(8))
 
 

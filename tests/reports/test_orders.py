@@ -85,9 +85,9 @@ def test_the_next_report_opens_with_what_happened(tmp_path):
     name = "<img src=x> $a_b_c$"
     data = monthly().rename({"Alpha": name})
     for months in (96, 102, 108):
-        save(tmp_path, data.head(months))
+        save(tmp_path, data.head(months), benchmark="cash")
     rewritten = data.with_columns(data[name].scatter([5, 118], -0.25))
-    run, history = save(tmp_path, rewritten, report=True)
+    run, history = save(tmp_path, rewritten, report=True, benchmark="cash")
     page = Page((run.folder / "report.html").read_text(encoding="utf-8"))
     opening = Text(page.first.partition("Whattodo")[0])
     assert history.result.show(history.result.gain) in opening
