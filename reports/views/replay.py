@@ -26,8 +26,8 @@ def calibration_in_words(replay: Replay) -> str:
     return (
         f"The forecast is of the mix, always deployed. It averaged {number(figures['forecast'])} "
         f"where the records showed {number(figures['naive_sharpe'])}, and the mix then earned "
-        f"{number(figures['outcome'])}. The band is its 80% interval, which held "
-        f"{percent(figures['covered'])} of the outcomes once widened for a short period's luck."
+        f"{number(figures['outcome'])}. The band is for its true ratio. The cone, which adds a "
+        f"short period's luck, held {percent(figures['covered'])} of the results; 80% is the aim."
     )
 
 

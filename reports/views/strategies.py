@@ -14,7 +14,7 @@ from edgesieve.schemas.results import TIERS
 from edgesieve.text import count, listing, number, percent
 
 MOST_SHEETS, RUNNERS_UP, FEWEST_SHEETS = 30, 2, 6
-OTHERS, BLOCKED, EXCLUDED = 12, 6, 8
+OTHERS, BLOCKED, EXCLUDED = 12, 6, 5
 
 
 def total(selection: Selection) -> int:

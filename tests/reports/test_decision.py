@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.forecast import verdict
+from edgesieve.reports.formats import chance
 from edgesieve.reports.views import decision, terms, warnings
 from edgesieve.reports.views.report import Report
 from edgesieve.text import number, percent
@@ -37,7 +38,8 @@ def test_page_one_has_all_of_the_decision(demo, demo_report):
     assert len(demo.holdings) > 1
     for row in demo.holdings.to_dicts():
         figures = percent(row["weight"], 1) + number(row["sharpe"]) + number(row["expected_sharpe"])
-        assert row["strategy"] + figures in first
+        chances = chance(row["edge_probability"]) + chance(row["ended_probability"])
+        assert row["strategy"] + figures + chances in first
         assert percent(-row["drawdown"], 1) + percent(-row["cut_level"], 1) + row["reason"] in first
 
 
