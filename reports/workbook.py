@@ -24,8 +24,9 @@ def write_workbook(report: Report, path: Path) -> None:
     added = pl.col("strategy").replace_strict(
         {part.strategy: part.sharpe_added for part in held}, default=None, return_dtype=pl.Float64
     )
-    orders = selection.trades.with_columns(label=labels, added=added)
-    strategies = selection.strategies.head(MOST_STRATEGIES).with_columns(label=labels)
+    falls = pl.col("^(drawdown|cut_level)$").abs()  # as the report prints them
+    orders = selection.trades.with_columns(falls, label=labels, added=added, as_of=selection.as_of)
+    strategies = selection.strategies.head(MOST_STRATEGIES).with_columns(falls, label=labels)
     with Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime.combine(selection.as_of, time())})
         _add(book, "Draft orders" if report.draft else "Orders", orders, _order_columns(report))
@@ -49,6 +50,7 @@ def _order_columns(report: Report) -> Columns:
         "amount": ("Change in money", MONEY),
         "margin": ("Margin", MONEY),
         "cut_level": ("Cut level" + " for one contract" * report.in_money, fall),
+        "as_of": ("As of", DAY),
         "added": (f"Adds to the present book's {report.ratio}", "0.000"),
         "reason": ("Reason", TEXT),
     }

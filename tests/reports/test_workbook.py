@@ -19,6 +19,8 @@ def test_it_has_the_orders_the_holdings_and_every_strategy(demo, tmp_path):
     sheets = pl.read_excel(tmp_path / WORKBOOK, sheet_id=0)
     assert list(sheets) == ["Orders", "Holdings", "All strategies"]
     assert sheets["Orders"]["Change"].to_list() == approx(demo.trades["change"].to_list())
+    assert set(sheets["Orders"]["As of"]) == {demo.as_of}
+    assert sheets["Holdings"]["Cut level"].to_list() == approx(list(-demo.holdings["cut_level"]))
     assert sheets["Holdings"]["Weight"].to_list() == approx(demo.holdings["weight"].to_list())
     assert sheets["All strategies"]["Strategy", "To"].rows() == (
         demo.strategies["strategy", "last_date"].rows()
