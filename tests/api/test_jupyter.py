@@ -67,7 +67,7 @@ returns, given = survivors.generate()[0], dict(trials=75, risk_free=0, benchmark
         setup,
         "progress.QUIET_SECONDS = 300; edgesieve.select(returns, **given);",
         "progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.005\n"
-        "edgesieve.replay(returns, **given);",
+        "edgesieve.replay(returns, replay_start=2024, **given);",
         "log = logging.getLogger('edgesieve'); assert (log.level, log.handlers) == (0, [])",
     )
     assert short.outputs == []
