@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -57,7 +59,7 @@ def test_pairwise_correlations_use_the_common_periods():
 def test_a_pair_never_seen_together_is_not_taken_for_independent():
     matrix = np.random.default_rng(4).normal(size=(200, 3))
     matrix[:100, 0] = matrix[100:, 1] = np.nan
-    found = correlations(matrix)
+    found = correlations(SimpleNamespace(values=matrix, backtest=None), np.arange(3))
     assert np.isnan(found.sample[0, 1])
     assert found.shrunk[0, 1] >= 0.3
     assert np.linalg.eigvalsh(found.shrunk)[0] > 0
