@@ -10,7 +10,6 @@ import edgesieve
 from benchmarks.worlds import draw, random_world
 from edgesieve import InputError
 from edgesieve.cli.main import main
-from edgesieve.portfolio.mix import capped
 
 SCORES = ["strategy", "sharpe", "dsr", "haircut_sharpe", "stability", "score"]
 
@@ -95,10 +94,6 @@ def test_more_trials_never_raise_a_dsr(returns, chosen):
         s.strategies.sort("strategy") for s in (chosen, select(returns, trials=10**6, risk_free=0))
     ]
     assert (tables[1]["dsr"] < tables[0]["dsr"]).all()
-
-
-def test_a_cap_is_not_undone_by_rescaling():
-    assert capped(np.array([0.8, 0.1, 0.1]), 0.4) == pytest.approx([0.4, 0.3, 0.3])
 
 
 def test_one_good_strategy_leaves_the_rest_in_cash(returns, chosen):

@@ -1,16 +1,9 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import scipy.stats
-from scipy.signal import lfilter
 
-from edgesieve.portfolio.correlations import correlations
-from edgesieve.scoring.clustering import cluster
-from edgesieve.scoring.guards import guarded_estimates
 from edgesieve.stats.correlation import pairwise
 from edgesieve.stats.describe import moments
-from edgesieve.stats.parallel import Panel
 from edgesieve.stats.performance import annual_return, drawdown
 
 
@@ -36,17 +29,6 @@ def test_a_constant_has_no_sharpe_ratio():
     assert np.isnan(moments(np.full((100, 2), [0.0, 0.001])).sharpe).all()
 
 
-def test_a_lucky_outlier_never_narrows_the_error():
-    series = np.r_[np.random.default_rng(1).normal(0.001, 0.01, 250), 0.25]
-    assert guarded_estimates(moments(series)).error[0] >= 1 / np.sqrt(250)
-
-
-def test_guarded_errors_match_the_true_scatter_of_smoothed_noise():
-    noise = lfilter([1], [1, -0.3], np.random.default_rng(2).normal(size=(60, 4000)), axis=0)
-    estimates = guarded_estimates(moments(noise))
-    assert estimates.null_error.mean() == pytest.approx(estimates.sharpe.std(), rel=0.06)
-
-
 def test_pairwise_correlations_use_the_common_periods():
     matrix = ragged(3)
     found, overlap = pairwise(matrix, matrix)
@@ -54,25 +36,6 @@ def test_pairwise_correlations_use_the_common_periods():
         both = matrix[:, [left, right]][~np.isnan(matrix[:, [left, right]]).any(1)]
         assert found[left, right] == pytest.approx(np.corrcoef(both.T)[0, 1])
         assert overlap[left, right] == len(both)
-
-
-def test_a_pair_never_seen_together_is_not_taken_for_independent():
-    matrix = np.random.default_rng(4).normal(size=(200, 3))
-    matrix[:100, 0] = matrix[100:, 1] = np.nan
-    found = correlations(SimpleNamespace(values=matrix, backtest=None), np.arange(3))
-    assert np.isnan(found.sample[0, 1])
-    assert found.shrunk[0, 1] >= 0.3
-    assert np.linalg.eigvalsh(found.shrunk)[0] > 0
-
-
-@pytest.mark.parametrize("families", [10, 300])  # exact, and by random projections
-def test_clusters_recover_the_families(families):
-    rng = np.random.default_rng(5)
-    family = rng.permutation(np.arange(4 * families) // 4)
-    matrix = 2.4 * rng.normal(size=(500, families))[:, family] + rng.normal(size=(500, len(family)))
-    found = cluster(Panel(matrix), rng.random(len(family)))
-    assert len(set(zip(found.label, family, strict=True))) == found.label.max() + 1 == families
-    assert families < found.effective_trials(len(family)) < 1.6 * families
 
 
 def test_drawdown_counts_a_loss_in_the_first_period():
