@@ -1,33 +1,26 @@
-"""The matrix on a Dask cluster, in chunks of strategies, so that no worker holds all of it.
-
-Data goes out as tasks that return it, and is not scattered: the scheduler then keeps a copy, and
-replaces what a lost worker held.
-"""
+"""The matrix on a Dask cluster, in chunks of strategies, so that no worker holds all of it."""
 
 import logging
-import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import dask.config
-from distributed import KilledWorker, LocalCluster, worker_client
+from distributed import worker_client
 from prefect_dask.task_runners import DaskTaskRunner
 
-from edgesieve.errors import EdgesieveError
 from edgesieve.flows.server import drain
-from edgesieve.stats.parallel import Item, Panel, Result, single_threaded_blas
+from edgesieve.stats.parallel import Item, Panel, Result
+from edgesieve.workers.cluster import (
+    SECONDS_FOR_A_WORKER,
+    SECONDS_TO_CONNECT,
+    call,
+    dying_workers,
+    local_cluster,
+    reaching,
+    share,
+)
 
 logger = logging.getLogger(__name__)
-
-SECONDS_TO_CONNECT = 15
-SECONDS_FOR_A_WORKER = 120
-# Only holders of a key made for this run may connect, and no web page shows what is going on.
-LOCKED = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "security": True}
-NO_PAGES = {f"distributed.{node}.http.routes": list[str]() for node in ("scheduler", "worker")}
-
-warnings.filterwarnings("ignore", "Sending large graph")
 
 
 @contextmanager
@@ -40,40 +33,12 @@ def dask_runner(where: int | str) -> Iterator[DaskTaskRunner]:
         else:
             runner = DaskTaskRunner(address=where, client_kwargs={"timeout": SECONDS_TO_CONNECT})
         stack.enter_context(runner)
-        try:
+        with reaching(where):
             runner.client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
-        except OSError as error:
-            raise EdgesieveError(
-                f"No Dask scheduler with a worker answers for `dask` = {where}. Start one, or "
-                "give a number of local workers."
-            ) from error
         logger.info("Running the tests on Dask")
-        try:
+        with dying_workers():
             yield runner
             runner.client.run(drain, on_error="ignore")  # the tasks' logs are still on the workers
-        except KilledWorker as error:
-            raise EdgesieveError(
-                "Dask's workers died again and again. See their logs; they may need more memory."
-            ) from error
-
-
-@contextmanager
-def local_cluster(workers: int) -> Iterator[LocalCluster]:
-    """Worker processes that run nobody's work but ours."""
-    with (
-        dask.config.set(NO_PAGES),
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private,
-        LocalCluster(  # type: ignore[no-untyped-call]
-            n_workers=workers,
-            threads_per_worker=1,
-            memory_limit=None,
-            local_directory=private,  # workers import from it
-            silence_logs=logging.CRITICAL,
-            scheduler_kwargs={"dashboard": False},
-            **LOCKED,
-        ) as cluster,
-    ):
-        yield cluster
 
 
 class ClusterPanel(Panel):
@@ -94,15 +59,9 @@ class ClusterPanel(Panel):
 
 def _on_workers(work: Callable[..., Result], *arguments: Sequence[Any]) -> list[Result]:
     with worker_client() as client:
-        shared = client.submit(lambda: work, pure=False)  # it can hold arrays: send it once
-        jobs = zip(*arguments, strict=True)
-        return list(client.gather([client.submit(_call, shared, *job, pure=False) for job in jobs]))
+        shared, jobs = share(client, work), zip(*arguments, strict=True)
+        return list(client.gather([client.submit(call, shared, *job, pure=False) for job in jobs]))
 
 
 def _chunk(values: Item) -> Item:
     return values
-
-
-def _call(work: Callable[..., Result], *arguments: Any) -> Result:
-    with single_threaded_blas():
-        return work(*arguments)

@@ -59,3 +59,10 @@ def command(capsys, tmp_path, monkeypatch):
         return code, printed.err if code else printed.out
 
     return run
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """Two local workers start for any work, on any machine."""
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr("edgesieve.workers.local.SECONDS_FOR_A_WORKER", 1e-12)

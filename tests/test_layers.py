@@ -13,6 +13,7 @@ LAYERS = [
     {"forecast"},
     {"portfolio"},
     {"scoring", "ingest"},
+    {"workers"},
     {"stats", "schemas"},
     {"settings", "universe", "text", "arrays", "errors"},
 ]

@@ -15,7 +15,7 @@ from distributed.comm.core import FatalCommClosedError
 
 import edgesieve
 from benchmarks.worlds import to_frame
-from edgesieve.flows.on_dask import local_cluster
+from edgesieve.workers.cluster import local_cluster
 
 pytestmark = pytest.mark.xdist_group("dask")
 STRATEGIES, SAMPLES = 1500, 2000

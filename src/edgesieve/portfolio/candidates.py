@@ -1,5 +1,6 @@
 """The strategies from which a portfolio is built."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -57,7 +58,11 @@ class Candidates:
 
 
 def shortlist(
-    scorecard: pl.DataFrame, universe: Universe, judged: Universe, limits: Limits
+    scorecard: pl.DataFrame,
+    universe: Universe,
+    judged: Universe,
+    limits: Limits,
+    correlations_of: Callable[[Universe, Ints], Correlations] = correlations,
 ) -> Candidates:
     """`scorecard` has a row for each of the universe's strategies."""
     table = _best(scorecard.hstack(universe.roster[list(ROSTER)]), limits.positions)
@@ -82,7 +87,7 @@ def shortlist(
         typical = scorecard["volatility"].filter(scorecard["score"].is_not_null()).to_numpy()
         volatility = np.where(volatility > 0, volatility, np.median(typical))
     columns = table["index"].to_numpy()
-    correlation = correlations(universe, columns)
+    correlation = correlations_of(universe, columns)
     return Candidates(
         table=table,
         unit=universe.unit,
@@ -97,7 +102,9 @@ def shortlist(
         own_risk=(table["tracking_error"] / table["volatility"]).fill_null(1.0).to_numpy(),
         cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
         correlation=correlation,
-        own_correlation=correlation if judged is universe else correlations(judged, columns),
+        own_correlation=correlation
+        if judged.values is universe.values
+        else correlations_of(judged, columns),
     )
 
 

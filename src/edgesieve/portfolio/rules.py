@@ -4,6 +4,7 @@ They act before the shortlist, through what the roster can already say: a strate
 becomes ineligible, and a holding is capped at what is held, or at nothing. A pin overrules them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,11 +57,16 @@ class Ruling:
         )
 
 
-def apply_rules(scorecard: pl.DataFrame, universe: Universe, limits: Limits) -> Ruling:
+def apply_rules(
+    scorecard: pl.DataFrame,
+    universe: Universe,
+    limits: Limits,
+    levels_of: Callable[..., pl.DataFrame] = cut_levels,
+) -> Ruling:
     """`scorecard` has a row for each of the universe's strategies."""
     table = scorecard.hstack(universe.roster["held", "pin", "cap", "ban"])
     checked = _within_reach(table)
-    levels = cut_levels(universe, checked.arg_true().to_numpy(), limits.quit_drawdown)
+    levels = levels_of(universe, checked.arg_true().to_numpy(), limits.quit_drawdown)
     if not checked.all():
         levels = levels.select(pl.all().gather((checked.cum_sum() - 1).set(~checked, None)))
     days = (pl.col("last_date") - pl.col("first_date")).dt.total_days()

@@ -1,7 +1,10 @@
 """What was known at one date of a replay. No date's evidence depends on another's."""
 
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +14,16 @@ from edgesieve import pipeline
 from edgesieve.arrays import Bools, Floats, Ints, spans
 from edgesieve.ingest.trials import count_trials
 from edgesieve.pipeline import Decision, Evidence
+from edgesieve.replay.remembered import Remembering
 from edgesieve.replay.rules import rivals
+from edgesieve.scoring.benchmark import beyond_benchmarks
 from edgesieve.scoring.screen import NothingToScore
 from edgesieve.settings import Settings
+from edgesieve.stats.parallel import Panel, single_threaded_blas
 from edgesieve.universe import Universe, is_stale
+from edgesieve.workers.local import on_local_cores
+
+COPIES_OF_THE_RECORDS = 6  # that a worker may need room for
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,14 @@ class Known:
     started: Bools  # the strategies that the evidence is of
     ended: Bools
     rivals: dict[str, Floats]
+    run: Remembering
+
+    def with_records(self, universe: Universe, judged: Universe) -> "Known":
+        """The records stay behind when a worker answers. Deciding needs no panel of them."""
+        inputs = self.evidence.inputs
+        scored = replace(inputs.scored, panel=Panel(judged.values[:0], inputs.scored.places))
+        inputs = replace(inputs, universe=universe, judged=judged, scored=scored)
+        return replace(self, evidence=replace(self.evidence, inputs=inputs))
 
     def decide(self, held: Floats | None, **changed: Any) -> Decision:
         """From these holdings, perhaps with other settings. What has ended cannot be held on."""
@@ -39,7 +56,7 @@ class Known:
             judged=inputs.judged if inputs.exposure else universe,
             settings=inputs.settings.model_copy(update=changed),
         )
-        return pipeline.decide(replace(self.evidence, inputs=inputs))
+        return pipeline.decide(replace(self.evidence, inputs=inputs), self.run)
 
     def places(self, decision: Decision) -> Ints:
         """Of the decision's candidates."""
@@ -76,12 +93,27 @@ def window(universe: Universe, cut: date, settings: Settings) -> Universe:
     return replace(whole, values=np.asfortranarray(np.where(hidden[:, None], np.nan, whole.values)))
 
 
-def look_back(universe: Universe, cut: date, settings: Settings, log: Any) -> Known | None:
-    """None where nothing could be scored yet. Today's retirements and overrides are hindsight."""
-    past = window(universe, cut, settings)
-    started = np.asarray(~np.isnan(universe.between(None, cut).values).all(0))
-    if not len(past.dates) or not started.any():
-        return None
+def known_at(
+    universe: Universe, cuts: Sequence[date], settings: Settings, log: Any
+) -> Generator[Known | None, None, None]:
+    """For each date in turn, while other cores or Dask's workers go on to the later ones."""
+    work = partial(_look_back, universe, settings, log)
+    if settings.dask is None:
+        found = on_local_cores(work, cuts, COPIES_OF_THE_RECORDS * universe.values.nbytes)
+    else:
+        from edgesieve.workers.cluster import on_dask
+
+        found = on_dask(work, cuts, settings.dask)
+    with closing(found):
+        for cut, known in zip(cuts, found, strict=True):
+            if known:
+                then = _as_it_was(window(universe, cut, settings), known.started)
+                known = known.with_records(then, beyond_benchmarks(then)[0])
+            yield known
+
+
+def _as_it_was(past: Universe, started: Bools) -> Universe:
+    """Today's retirements and overrides are hindsight."""
     unknown = pl.lit(None, pl.Float64)
     roster = past.roster.filter(started).with_columns(
         status=pl.col("status").replace("retired", "candidate"),
@@ -90,7 +122,7 @@ def look_back(universe: Universe, cut: date, settings: Settings, log: Any) -> Kn
         cap=unknown,
         ban=False,
     )
-    then = replace(
+    return replace(
         past,
         names=tuple(roster["strategy"]),
         values=past.values[:, started],
@@ -98,7 +130,16 @@ def look_back(universe: Universe, cut: date, settings: Settings, log: Any) -> Kn
         backtest=None if past.backtest is None else past.backtest[:, started],
         findings=(),
     )
-    settings = settings.model_copy(update={"as_of": cut})
+
+
+@single_threaded_blas()
+def _look_back(universe: Universe, settings: Settings, log: Any, cut: date) -> Known | None:
+    """None where nothing could be scored yet."""
+    past = window(universe, cut, settings)
+    started = np.asarray(~np.isnan(universe.between(None, cut).values).all(0))
+    if not len(past.dates) or not started.any():
+        return None
+    then, settings = _as_it_was(past, started), settings.model_copy(update={"as_of": cut})
     try:
         inputs = pipeline.admit(then, count_trials(then, settings, frame=log), settings)
     except NothingToScore:
@@ -109,4 +150,8 @@ def look_back(universe: Universe, cut: date, settings: Settings, log: Any) -> Kn
         weights[rule][started] = shares
     last_seen = past.dates[spans(observed)[1]]
     ended = is_stale(last_seen, past.dates[-1], past.periods_per_year) | ~observed.any(0)
-    return Known(evidence, started, ended, weights)
+    known, nothing = (
+        Known(evidence, started, ended, weights, Remembering(evidence)),
+        then.between(cut, cut),
+    )
+    return known.with_records(nothing, nothing)

@@ -1,6 +1,8 @@
 """Decide on what was known at each date, hold until the next, and stitch the results together."""
 
 import logging
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
@@ -15,7 +17,7 @@ from edgesieve.errors import InputError
 from edgesieve.ingest.questions import stop
 from edgesieve.pipeline import Decision
 from edgesieve.replay import own_rules
-from edgesieve.replay.known import Known, look_back, window
+from edgesieve.replay.known import Known, known_at, window
 from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book
 from edgesieve.scoring.benchmark import benchmark_columns, beyond_benchmarks
@@ -36,16 +38,30 @@ def replay_from(universe: Universe, settings: Settings, log: Any = None) -> Repl
     """
     cuts = decision_dates(universe, settings)
     stop(pipeline.open_questions(universe, settings, log))
-    unruled = own_rules.without_rules(settings)
+    futures = {
+        cut: future
+        for cut, end in pairwise([*cuts, universe.dates[-1].item()])
+        if len((future := universe.between(cut, end)).dates)
+    }
+    with closing(known_at(universe, list(futures), settings, log)) as knowns:
+        return _walk(universe, settings, futures, knowns)
+
+
+def _walk(
+    universe: Universe,
+    settings: Settings,
+    futures: dict[date, Universe],
+    knowns: Iterable[Known | None],
+) -> Replay:
+    """Each decision starts from the holdings of the one before, so these go one at a time."""
+    cuts, unruled = list(futures), own_rules.without_rules(settings)
     compared = [*RULES, own_rules.WITHOUT] if unruled else [*RULES]
     books = {rule: Book(universe, settings.switching_cost) for rule in compared}
     steps: list[Step] = []
     held, held_without, periods = None, None, []
-    for number, (cut, end) in enumerate(pairwise([*cuts, universe.dates[-1].item()]), 1):
+    for number, ((cut, future), known) in enumerate(zip(futures.items(), knowns, strict=True), 1):
         logger.info("Replaying %s: decision %d of %d", cut, number, len(cuts))
-        future = universe.between(cut, end)
-        known = look_back(universe, cut, settings, log) if len(future.dates) else None
-        if not (len(future.dates) and (known or steps)):  # it starts with the first real decision
+        if not (known or steps):  # it starts with the first real decision
             continue
         weights, decision = dict.fromkeys(books, np.zeros(len(universe.names))), None
         if known:

@@ -6,6 +6,7 @@ Short random projections find the few leaders worth comparing, so no full correl
 ever built; the comparison itself is always exact.
 """
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,6 +24,7 @@ EXACT_UP_TO = 400  # strategies; so few are screened on their whole records
 SCREEN_SLACK = 0.2  # about five standard errors of a sketch's correlation near the threshold
 SHORTLIST = 4
 BATCH = 256
+COMPARED_AT_ONCE = 64
 LEADERS_AT_ONCE = 2048
 
 
@@ -63,13 +65,20 @@ def cluster(panel: Panel, merit: Floats, threshold: float = THRESHOLD) -> Cluste
             earlier, earlier_screen = search.shortlist(batch, leaders)
             within = np.tril(search.screen(batch, batch), -1)
             leads = np.ones(len(batch), dtype=bool)
-            for row in np.flatnonzero(np.hstack([earlier_screen, within]).max(1) > search.floor):
-                rivals = np.append(earlier[row], batch)
-                screen = np.append(earlier_screen[row], within[row] * leads)
-                best = np.argsort(-screen, kind="stable")[:SHORTLIST]
-                if match := search.verify(batch[row], rivals[best[screen[best] > search.floor]]):
-                    leader[batch[row]], correlation[batch[row]] = match
-                    leads[row] = False
+            suspects = np.flatnonzero(np.hstack([earlier_screen, within]).max(1) > search.floor)
+            rivals = np.hstack([earlier[suspects], np.tile(batch, (len(suspects), 1))])
+            for at in range(0, len(suspects), COMPARED_AT_ONCE):
+                rows, others = (
+                    suspects[at : at + COMPARED_AT_ONCE],
+                    rivals[at : at + COMPARED_AT_ONCE],
+                )
+                screen = np.hstack([earlier_screen[rows], within[rows] * leads])
+                for row, match in zip(
+                    rows, search.matches(batch[rows], others, screen), strict=True
+                ):
+                    if match:
+                        leader[batch[row]], correlation[batch[row]] = match
+                        leads[row] = False
             leaders = np.append(leaders, batch[leads])
     label = np.empty(panel.strategies, dtype=int)
     label[leaders] = np.arange(len(leaders))
@@ -115,16 +124,38 @@ class _Search:
         found = [(none, none.astype(float)), *on_all_cores(search, slabs)]
         return np.hstack([part[0] for part in found]), np.hstack([part[1] for part in found])
 
-    def verify(self, strategy: int, rivals: Ints) -> tuple[int, float] | None:
-        """The rival that it is a near-copy of, beyond what so short an overlap gives by chance."""
-        values = self.panel.take(np.array([strategy]))
-        for rival in rivals:
-            found, overlap = (x.item() for x in pairwise(values, self.panel.take(rival[None])))
-            if found >= self.threshold and (
-                np.arctanh(min(found, 1 - 1e-12)) * np.sqrt(overlap - 3) > self.chance
-            ):
-                return int(rival), found
-        return None
+    def matches(
+        self, strategies: Ints, rivals: Ints, screen: Floats
+    ) -> list[tuple[int, float] | None]:
+        """For each in turn, the first of its likeliest rivals that it is a near-copy of, if any.
+
+        One that has a match is no rival to the later ones.
+        """
+        order = np.argsort(-screen, axis=1, kind="stable")[:, : SHORTLIST + len(strategies)]
+        rivals = np.take_along_axis(rivals, order, 1)
+        likely = np.take_along_axis(screen, order, 1) > self.floor
+        # A rival behind a full shortlist of certain leaders is never reached.
+        certain = ~np.isin(rivals, strategies)
+        likely &= certain.cumsum(1) - certain < SHORTLIST
+        compared, copies = np.unique(rivals[likely]), np.full(rivals.shape, np.nan)
+        if len(compared):
+            exact = self._copies(strategies, compared)
+            copies[likely] = exact[likely.nonzero()[0], np.searchsorted(compared, rivals[likely])]
+        matches, led = list[tuple[int, float] | None](), set[int]()
+        for strategy, some, others, found in zip(strategies, likely, rivals, copies, strict=True):
+            pairs = zip(others[some].tolist(), found[some].tolist(), strict=True)
+            shortlist = [pair for pair in pairs if pair[0] not in led][:SHORTLIST]
+            matches.append(next((pair for pair in shortlist if not math.isnan(pair[1])), None))
+            if matches[-1]:
+                led.add(int(strategy))
+        return matches
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def _copies(self, rows: Ints, columns: Ints) -> Floats:
+        """Exact correlations; NaN if too low, or what so short an overlap gives by chance."""
+        found, overlap = pairwise(self.panel.take(rows), self.panel.take(columns))
+        errors = np.arctanh(np.minimum(found, 1 - 1e-12)) * np.sqrt(overlap - 3)
+        return np.where((found >= self.threshold) & (errors > self.chance), found, np.nan)
 
 
 def _sketch(values: Floats, *, project: bool) -> tuple[Floats, Ints, Ints]:

@@ -14,7 +14,7 @@ MAX_WORKERS = 256
 class Computing(Group):
     dask: int | str | None = Field(
         default=None,
-        description="for `run`: a number of local Dask workers, or a Dask scheduler's address",
+        description="for `run` and `replay`: a number of local Dask workers, or a scheduler",
     )
 
     @field_validator("dask", mode="before")
