@@ -1,4 +1,4 @@
-"""Is an edge skill? Selects among records that earn only interest or beta, and among some with alpha.
+"""Is an edge skill? Selects among records that earn only interest or beta, or alpha as well.
 
     uv run python -m benchmarks.skill [--draws 100] [--seed 0]
 
