@@ -12,7 +12,8 @@ from pathlib import Path
 
 from benchmarks.measure import measure
 
-ROUNDS = 3
+ROUNDS = 2
+ANSWERS = "--trials all --risk-free 0 --benchmark cash"
 IMPORTS = "import polars, pandera.polars, scipy.special"
 EMPTY_FLOW = "import prefect; prefect.flow(lambda: None)()"
 PRIVATE = {
@@ -22,10 +23,21 @@ PRIVATE = {
     "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "120",
 }
 FILES = {
-    "20.csv": (840, 20, 252),
-    "212.csv": (540, 212, 12),
+    "50.csv": (2520, 50, 252),
     "500.csv": (2520, 500, 252),
     "10000.parquet": (2520, 10_000, 252),
+}
+# Each is timed on a usual book and on ten times that.
+ON_A_BOOK = {
+    "init": "init ../{size}.csv",
+    "check": "check {size}.csv",
+    "score": "score {size}.csv {answers}",
+    "replay": "replay {size}.csv {answers}",
+    "run": "run {size}.csv {answers} --out {size}",
+    "monitor": "monitor {size}.csv {answers} --out {size}",
+    "history": "history --out {size}",
+    "diff": "diff --out {size}",
+    "verify": "verify --out {size}",
 }
 JOBS = {
     "imports": ["-c", IMPORTS],
@@ -33,29 +45,22 @@ JOBS = {
     "--help": "--help",
     "luck": "luck --trials 100 --periods 252",
     "log": "log idea",
-    "check 20": "check 20.csv",
-    "check 10,000": "check 10000.parquet",
-    "score 20": "score 20.csv --trials all",
-    "score 212 monthly": "score 212.csv --trials all",
-    "score 500": "score 500.csv --trials all",
-    "score 10,000": "score 10000.parquet --trials all",
-    "replay 212 monthly": "replay 212.csv --trials all --replay-window 10",
     "demo": "demo",
     "run futures": "run --config edgesieve-demo-futures/edgesieve.toml",
-    "run 500, no audit": "run 500.csv --trials all --out plain --no-audit",
-    "run 500": "run 500.csv --trials all",
-    "run 10,000": "run 10000.parquet --trials all --out large",
-    "run 10,000 on Dask": "run 10000.parquet --trials all --out dask --dask 2",
-    "history": "history",
-    "verify 500": "verify",
-    "diff 500": "diff",
+    **{
+        f"{name} {size}": job.format(size=size, answers=ANSWERS)
+        for name, job in ON_A_BOOK.items()
+        for size in (50, 500)
+    },
+    "check 10,000": "check 10000.parquet",
+    "score 10,000": f"score 10000.parquet {ANSWERS}",
+    "run 10,000": f"run 10000.parquet {ANSWERS} --out large",
+    "run 10,000 on Dask": f"run 10000.parquet {ANSWERS} --out dask --dask 2",
 }
 RATIOS = [
-    ("score 20", "imports", 3),
+    ("score 50", "imports", 3),
     ("demo", "empty flow", 1.6),
     ("run futures", "empty flow", 1.3),
-    ("replay 212 monthly", "score 212 monthly", 15),
-    ("run 500", "run 500, no audit", 1.5),
 ]
 
 
@@ -74,13 +79,15 @@ def write(path: Path, periods: int, strategies: int, per_year: int) -> None:
 def cost(job: str | list[str], folder: Path):
     arguments = ["-m", "edgesieve", *job.split()] if isinstance(job, str) else job
     environment = os.environ | PRIVATE | {"PREFECT_HOME": str(folder / "prefect")}
+    if "init" in arguments:  # it overwrites nothing
+        folder = Path(tempfile.mkdtemp(dir=folder))
     return measure(sys.executable, *arguments, cwd=folder, env=environment)
 
 
 def main() -> None:
     huge = sys.argv[1:] == ["--huge"]
     files = {"huge.parquet": (2520, 100_000, 252)} if huge else FILES
-    jobs = {"run 100,000": "run huge.parquet --trials all"} if huge else JOBS
+    jobs = {"run 100,000": f"run huge.parquet {ANSWERS}"} if huge else JOBS
     if sys.argv[1:] == ["--flow"]:
         files, jobs = {}, {name: JOBS[name] for name in ("empty flow", "run futures")}
     with tempfile.TemporaryDirectory() as scratch:
@@ -90,15 +97,15 @@ def main() -> None:
             call = f"write(Path({str(folder / name)!r}), *{shape})"
             measure(sys.executable, "-c", f"from benchmarks.commands import *; {call}")
         cost("demo futures", folder)  # which also makes Prefect's database
-        if "diff 500" in jobs:
-            cost(JOBS["run 500"], folder)  # a history
+        for history in {"run 50", "run 500"} & jobs.keys():
+            cost(JOBS[history], folder)
         rounds = [
             {name: cost(job, folder) for name, job in jobs.items()}
             for _ in range(1 if huge else ROUNDS)
         ]
     best = {name: min(costs[name] for costs in rounds) for name in jobs}
     for name, least in best.items():
-        print(f"{name:22}{least.seconds:7.2f} s{least.megabytes:7,.0f} MB")
+        print(f"{name:22}{least}")
     for name, base, target in (ratio for ratio in RATIOS if ratio[0] in best):
         print(f"{name}: {best[name].seconds / best[base].seconds:.2f}x {base} (target {target}x)")
 

@@ -66,7 +66,7 @@ def our_selection(matrix):
     frame = to_frame(matrix)
 
     def job():
-        result = select(frame, trials="all", samples=SAMPLES)
+        result = select(frame, trials="all", risk_free=0, benchmark="cash", samples=SAMPLES)
         best = result.strategies.sort("dsr")["strategy"][-1]
         return {"pbo": result.pbo, "best": int(best[1:])}
 
@@ -101,12 +101,13 @@ def their_selection(matrix):
 def main() -> None:
     name, *shape = sys.argv[1:]
     edge = 0.0003 if name.endswith("pbo") else 0.0016  # so that no answer is a bare zero
-    job, times = globals()[name](returns(*map(int, shape), edge)), []
+    job, times, cpu = globals()[name](returns(*map(int, shape), edge)), [], []
     while len(times) < 2 or (sum(times) < ENOUGH_SECONDS and len(times) < MOST_ROUNDS):
-        start = time.perf_counter()
+        start, busy = time.perf_counter(), time.process_time()
         answer = job()
         times.append(time.perf_counter() - start)
-    print(json.dumps({"seconds": min(times), "answer": answer}))
+        cpu.append(time.process_time() - busy)
+    print(json.dumps({"seconds": min(times), "cpu": min(cpu), "answer": answer}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The wall time and peak memory of a process."""
+"""The wall time, CPU time and peak memory of a process."""
 
 import os
 import subprocess
@@ -12,6 +12,10 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the largest resident size of the process, or of any one child
     output: str
+    cpu: float  # seconds, with those of the children that it waited for
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.2f} s{self.cpu:7.2f} s of CPU{self.megabytes:7,.0f} MB"
 
 
 def measure(*command: object, **options) -> Cost:
@@ -24,4 +28,6 @@ def measure(*command: object, **options) -> Cost:
         if status:
             sys.exit(f"{command} failed:\n{errors.read()}")
         unit = 1 if sys.platform == "darwin" else 1024
-        return Cost(seconds, usage.ru_maxrss * unit / 1e6, output.read())
+        return Cost(
+            seconds, usage.ru_maxrss * unit / 1e6, output.read(), usage.ru_utime + usage.ru_stime
+        )

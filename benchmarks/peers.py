@@ -33,7 +33,7 @@ def install_peers() -> Path:
 def contend(python: object, name: str, *shape: int) -> tuple[Cost, dict]:
     cost = measure(python, "-m", "benchmarks.contenders", name, *shape, cwd=HOME.parents[1])
     said = json.loads(cost.output)
-    return cost._replace(seconds=said["seconds"]), said["answer"]
+    return cost._replace(seconds=said["seconds"], cpu=said["cpu"]), said["answer"]
 
 
 def agree(ours: dict, theirs: dict) -> bool:
@@ -45,7 +45,7 @@ def agree(ours: dict, theirs: dict) -> bool:
 
 
 def show(cost: Cost) -> str:
-    return f"{cost.seconds:.3f} s, {cost.megabytes:,.0f} MB"
+    return f"{cost.seconds:.3f} s, {cost.cpu:.3f} s of CPU, {cost.megabytes:,.0f} MB"
 
 
 def main() -> int:

@@ -18,7 +18,7 @@ from edgesieve.demo import futures, survivors
 from edgesieve.reports import write_report
 
 DAYS, ROUNDS = 504, 3
-QUICK = {"samples": 100, "blocks": 8, "risk_free": 0, "audit": True}
+QUICK = {"samples": 100, "blocks": 8, "risk_free": 0, "benchmark": "cash", "audit": True}
 
 
 def universe(strategies: int) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from edgesieve.ingest.trials import count_trials
 from edgesieve.replay import replay
 
 CANDIDATES, ROUNDS = 500, 3
+ANSWERS = {"risk_free": 0, "benchmark": "cash"}
 RULES = {
     "no band": {"band": 0},
     "the default band": {},
@@ -27,7 +28,7 @@ TIGHT = {"max_margin": 0.15, "max_group_weight": 0.3, "max_symbol_weight": 0.2}
 
 
 def band(path: str) -> None:
-    reading = {"unit": "percent", "incubation_start": "all", "trials": "all"}
+    reading = {"unit": "percent", "incubation_start": "all", "trials": "all", **ANSWERS}
     results = {
         name: replay(path, **reading, **MONTHLY, **rule).rules["edgesieve"]
         for name, rule in RULES.items()

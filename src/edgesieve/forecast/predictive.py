@@ -108,7 +108,7 @@ def cone(
     result = equity_curve(paths, compound=compound) - compound
     worst = drawdown(paths, compound=compound).min(1) - missed
     worst = np.maximum(worst, -1.0) if compound else worst
-    bands = np.quantile(result, [INTERVAL[0], 0.5, INTERVAL[1]], axis=0)
+    bands = np.quantile(np.sort(result.T), [INTERVAL[0], 0.5, INTERVAL[1]], axis=1)  # faster sorted
     low, median, high = np.pad(bands, ((0, 0), (1, 0)))
     typical, bad = np.quantile(worst, [0.5, 0.05])
     years = np.linspace(0, 1, STEPS_PER_YEAR + 1)

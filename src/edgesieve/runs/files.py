@@ -19,8 +19,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_json(path: Path, document: Any) -> None:
-    write_whole(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
+def write_json(path: Path, document: Any, *, compact: bool = False) -> None:
+    """Python indents several times as slowly as it writes, so a huge document is `compact`."""
+    write_whole(path, json.dumps(document, indent=None if compact else 2, allow_nan=False) + "\n")
 
 
 def write_parquet(path: Path, table: pl.DataFrame) -> None:

@@ -22,6 +22,7 @@ from edgesieve.text import count
 
 logger = logging.getLogger(__name__)
 
+MOST_INDENTED = 5000  # strategies; nobody reads a larger result by eye
 WEIGHT_COLUMNS = ("strategy", "tier", "weight", "units", "amount", "reason")
 # These say how the run was started and sent, and have no bearing on its result.
 UNRECORDED_SETTINGS = {*Operation.model_fields, *Running.model_fields, "dask"}
@@ -33,7 +34,7 @@ def store(loaded: Loaded, selection: Selection, folder: Path) -> Run:
     trials = loaded.inputs.trials
     fingerprints = snapshot.save(universe, trials, folder, loaded.previous)
     result = selection.to_dict()
-    write_json(folder / RESULT, result)
+    write_json(folder / RESULT, result, compact=len(selection.strategies) > MOST_INDENTED)
     write_csv(selection.holdings.select(WEIGHT_COLUMNS), folder / "weights.csv")
     write_csv(selection.strategies, folder / "scores.csv")
     write_parquet(folder / SCORES, selection.strategies)

@@ -23,7 +23,13 @@ logger = logging.getLogger(__name__)
 SECONDS_FOR_A_WORKER = 2.0  # of work, which is about twice what its start costs
 WORKER_BYTES = 250e6  # before any work
 ALL_WORKERS_BYTES = 6e9
-ENVIRONMENT = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc hands each of NumPy's temporary arrays back to the system, and asks for it again.
+    "MALLOC_MMAP_THRESHOLD_": "30000000",
+    "MALLOC_TRIM_THRESHOLD_": "100000000",
+}
 
 _work: Callable[[Any], Any]  # in a worker
 
