@@ -46,7 +46,7 @@ def main() -> None:
         demo = partial(edgesieve.select, survivors.generate()[0], trials=survivors.TRIALS)
         measure("demo", partial(demo, audit=True), out)
         measure("futures demo", partial(edgesieve.select, config=book, audit=True), out)
-        for size in (100, 2_000, 100_000):
+        for size in (2_000, 100_000):
             select = partial(edgesieve.select, universe(size), trials=size, **QUICK)
             measure(f"{size:,} strategies", select, out)
 

@@ -14,6 +14,7 @@ TERMS = (
     ("80% interval", "80% (interval|range)", "should hold the truth four times in five"),
     ("Drawdown", "drawdown", "the fall from the last peak"),
     ("Cut level", "cut level", "the drawdown at which to stop trading a strategy"),
+    ("Correlation", "correlation", "how far two move together, from -1 to 1"),
     ("Mix", r"mix\b", "the strategies chosen, in their proportions"),
     ("Risk budget", "risk budget", "the volatility you allow; the reserve is left unused"),
     ("Deployed", "deployed", "put to work"),
