@@ -8,7 +8,7 @@ import pytest
 
 from edgesieve import flows
 from edgesieve.errors import EdgesieveError, InputError
-from edgesieve.flows.server import using
+from edgesieve.flows.server import connected, using
 from edgesieve.runs import load, record
 from edgesieve.runs.folder import list_runs, locked
 from edgesieve.runs.incidents import list_incidents
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("prefect")
 def given(served, tmp_path, monkeypatch):
     monthly().write_csv(tmp_path / "returns.csv")
     monkeypatch.setenv("PREFECT_API_URL", served.ready().api)
-    with using(served.ready().api, served.login()):
+    with using(served.ready().api, served.login()), connected():
         yield QUICK | {"inputs": tmp_path / "returns.csv", "out": tmp_path / "runs", "pdf": False}
 
 
