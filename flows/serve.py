@@ -49,6 +49,7 @@ class Service:
         self.server_faults: int | None = None  # in a row; None until the first start has succeeded
         self.fault: str | None = None  # why the settings, as they now stand, cannot be used
         self.report_at: float | None = None  # when to report that
+        self.last_cause: str | None = None  # reported since the settings were last read
         self.send_soon(refused_too=True)
 
     @property
@@ -87,6 +88,7 @@ class Service:
 
     def report(self, subject: str, cause: str, *, email: bool = True) -> None:
         self.say(f"{subject[0].upper()}{subject[1:]}. {cause}")
+        self.last_cause = cause
         self.outbox.report(subject, cause, email=email and self.emails)
         self.send_soon()
 
@@ -145,7 +147,7 @@ class Service:
             if new.out != old.out:
                 self.folder.move(new)
         except (EdgesieveError, OSError) as error:
-            if not self.fault:
+            if not self.fault and str(error) != self.last_cause:  # a run may have met it first
                 self.report_at = time.monotonic() + SECONDS_TO_FINISH_AN_EDIT
             self.fault = str(error)
         else:
@@ -153,6 +155,7 @@ class Service:
                 state.owed |= state.failed  # the edit may be its cure
                 self.send_soon(refused_too=new.email != old.email)
             self.outbox.settings, self.fault, self.report_at = new, None, None
+        self.last_cause = None
         if not self.folder.in_place():
             gone = self.folder.lock.is_locked
             with suppress(OSError):

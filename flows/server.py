@@ -1,5 +1,6 @@
 """A Prefect server to talk to: the user's, or one on loopback for as long as it is needed."""
 
+import logging
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -90,5 +91,6 @@ def drain() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
-    APILogWorker.drain_all(timeout=10)
-    EventsWorker.drain_all(timeout=10)
+    for worker in (APILogWorker, EventsWorker):  # each would warn that it is still sending
+        logging.getLogger(worker.__name__).setLevel(logging.ERROR)
+        worker.drain_all(timeout=10)

@@ -29,7 +29,7 @@ POLL_SECONDS = 1.0
 LONGEST_WAIT_FOR_FILES = timedelta(minutes=10)
 # A run from the UI may override other settings, but not where the data or the password goes.
 FIXED = ("email", "schedule", "out", "private", "dask")
-STOOD_IN = "One run made up for all that were missed."
+NOT_DUE = "Another run made up for it, or the schedule has changed."
 DELETED = "It has been made again. A run that was queued on it is lost: trigger it once more."
 
 
@@ -91,10 +91,10 @@ class Worker:
 
     def _serve(self, deployment: Deployment, settled: bool) -> bool:
         """Whether there was anything to do."""
-        now, timetable, fault = datetime.now(UTC), deployment.timetable, self.service.fault
-        for flow_run in (due := deployment.due()):
-            if flow_run.auto_scheduled and flow_run.expected_start_time <= timetable.covered:
-                deployment.close(flow_run.id, Cancelled(name="Skipped", message=STOOD_IN))
+        due, now, fault = deployment.due(), datetime.now(UTC), self.service.fault
+        for flow_run in due:
+            if flow_run.auto_scheduled and not deployment.missed(now):
+                deployment.close(flow_run.id, Cancelled(name="Skipped", message=NOT_DUE))
             elif fault and "triggered" in flow_run.tags:  # the others wait until it is mended
                 deployment.close(flow_run.id, Failed(message=f"InputError: {fault}"))
                 self.service.report_fault()

@@ -36,7 +36,12 @@ class Served(Desk):
 
     def api(self, path, method="POST", **body):
         url, login = f"{self.ready().api}/{path}", tuple(self.login().split(":"))
-        reply = httpx.request(method, url, json=body, auth=login, trust_env=False, timeout=60)
+
+        def answer():
+            reply = httpx.request(method, url, json=body, auth=login, trust_env=False, timeout=60)
+            return reply.status_code != 503 and reply  # as while its database is busy
+
+        reply = until(answer)
         return reply.raise_for_status().content and reply.json()
 
     def flow_runs(self):

@@ -189,6 +189,9 @@ def test_both_crons_deliver_once_while_other_runs_meet_trouble(served, neighbour
     until(lambda: served.api(f"flow_runs/{again}", "GET")["state_type"] == "COMPLETED")
     served.idle()
     assert not served.mailbox.received
+    monthly(seed=1).write_csv(served.folder / "returns.csv")
+    served.configure(**WATCH)
+    served.next_report()
 
 
 def test_the_last_business_day_is_scheduled_and_an_edit_leaves_it_paused(served):
@@ -200,20 +203,20 @@ def test_the_last_business_day_is_scheduled_and_an_edit_leaves_it_paused(served)
         (found,) = served.api(path, "GET")["schedules"]
         return found
 
-    def upcoming():
-        found = served.api(
-            "flow_runs/filter", flow_runs={"state": {"type": {"any_": ["SCHEDULED"]}}}
-        )
+    def upcoming(schedule):
+        its = {"id": {"any_": [served.ready().deployment]}}
+        found = served.api("flow_runs/filter", deployments=its)
+        found = [run for run in found if (run["created_by"] or {}).get("id") == schedule["id"]]
         return [datetime.fromisoformat(run["expected_start_time"]) for run in found]
 
     active = schedule("0 18 LW * *")
-    for tick in until(upcoming):
+    for tick in until(lambda: upcoming(active)):
         local = tick.astimezone(ZoneInfo("America/New_York"))
         following = local + timedelta(days=3 if local.weekday() == 4 else 1)
         assert local.hour == 18 and local.weekday() < 5 and following.month != local.month
     served.api(f"{path}/schedules/{active['id']}", "PATCH", active=False)
     paused = schedule("0 9 LW * *")
-    assert not paused["active"] and not upcoming()
+    assert not paused["active"] and not upcoming(paused)
     served.api(f"{path}/schedules/{paused['id']}", "PATCH", active=True)
     assert schedule("0 7 1 1 *")["active"]
 

@@ -37,7 +37,7 @@ class Ledger(BaseModel):
             self.seen_until[breach.strategy] = max(seen, breach.until)
 
     def save(self, out: Path) -> None:
-        write_whole(out / FILE, self.model_dump_json(indent=2) + "\n")
+        write_whole(out / FILE, self.model_dump_json(indent=2) + "\n", private=True)
 
 
 def open_ledger(out: Path) -> Ledger:
