@@ -54,7 +54,7 @@ from edgesieve.stats import bootstrap
 from edgesieve.stats.parallel import Panel, single_threaded_blas
 from edgesieve.universe import Finding, Universe
 
-VARIANTS_COUNTED = 3  # of one idea, toward the size of the universe that `max_positions` grows with
+VARIANTS_COUNTED = 5  # of one idea, toward the size of the universe that `max_positions` grows with
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

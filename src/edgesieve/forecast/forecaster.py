@@ -67,7 +67,11 @@ class Forecaster:
     def draws(self, mix: Mix) -> Floats:
         """Of the mix's true Sharpe ratio from here on. Its correlations are estimates too."""
         if len(new := mix.members[~self.drawn[mix.members]]):
-            self.true_sharpe[new], self.drawn[new] = self.posterior.draw(self.places[new]), True
+            added = self.candidates.shared_luck[new]
+            self.true_sharpe[new], self.drawn[new] = (
+                self.posterior.draw(self.places[new], added),
+                True,
+            )
         pairs, correlation = np.ix_(mix.members, mix.members), self.candidates.own_correlation
         risk = self._own_risk(mix) / self._own_risk(mix).sum()
         true_sharpe = self.true_sharpe[mix.members].T

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 MOST_IDEAS = 300  # past these, by t-ratio, an idea enters only as having been worse
 POPULATIONS = (8, 64)  # kept of a hypothesis without edges, and of each with them
 DRAWS = 4096
+BACKGROUND = 0.15  # a chance of an end that small edges show in an ordinary bad patch
 STRATEGIES_AT_ONCE = 512
 _POOL = 65_521  # a prime
 
@@ -146,32 +147,37 @@ class Posterior:
         return edges.endings.hazards(real, np.full(len(real), 1 / (1 + real.sum() * alike)))
 
     def beliefs(self) -> Beliefs:
-        """Where edges are many and small, a portfolio does best on plain shrinkage of each record.
+        strategies = np.arange(len(self.model.ideas.label))
+        chunks = np.array_split(strategies, -(-len(strategies) // STRATEGIES_AT_ONCE))
+        return Beliefs(*np.hstack([self._beliefs(some) for some in chunks]))
 
-        So that stands in for the model's figure in `expected_edge`.
+    def _beliefs(self, strategies: Ints) -> list[Floats]:
+        edges = self._edges(strategies)
+        ended, left = edges.endings.given(self.hazards)
+        alive, dead = self.weight @ edges.real * [1 - ended, ended]
+        edge = alive * edges.mean + dead * left
+        squares = alive * (edges.mean**2 + edges.variance) + dead * (
+            left**2 + priors.ENDED_SPREAD**2
+        )
+        # Where edges are many and small, a portfolio does best on plain shrinkage of each record,
+        # and on a chance of an end only as far as that stands out from the background.
+        few, many = self.weight[: -POPULATIONS[True]], self.weight[-POPULATIONS[True] :].sum()
+        if_few = few @ (edges.real * ((1 - ended) * edges.means + ended * left))[: len(few)]
+        marked = ended * ended / (ended + BACKGROUND) * (1 + BACKGROUND)
+        if_many = many * ((1 - marked) * self.model.shrunk[strategies] + marked * left)
+        return [
+            alive * ndtr(edges.mean / np.sqrt(edges.variance + 1e-12)),
+            ended,
+            np.maximum(if_few + if_many, 0.0),
+            edge + self.weight @ ((1 - edges.real) * self.population.drag),
+            np.sqrt(np.abs(squares - edge**2)),
+        ]
+
+    def draw(self, strategies: Ints, added: Floats | float = 0.0) -> Floats:
+        """Strategies x `DRAWS` of their true ratios. Draws from separate calls are joint ones.
+
+        `added` raises their means, in the draws in which any trial has an edge.
         """
-        strategies, parts = np.arange(len(self.model.ideas.label)), []
-        many = np.arange(len(self.weight)) >= len(self.weight) - POPULATIONS[True]
-        for some in np.array_split(strategies, -(-len(strategies) // STRATEGIES_AT_ONCE)):
-            edges = self._edges(some)
-            ended, left = edges.endings.given(self.hazards)
-            real, dense = self.weight @ edges.real, self.weight @ many
-            sparse = self.weight * ~many
-            had = sparse @ edges.real + dense
-            mean = sparse @ (edges.real * edges.means) + dense * self.model.shrunk[some]
-            parts.append(
-                [
-                    real * (1 - ended) * ndtr(edges.mean / np.sqrt(edges.variance + 1e-12)),
-                    ended,
-                    np.maximum((1 - ended) * mean + ended * had * left, 0.0),
-                    real * ((1 - ended) * edges.mean + ended * left)
-                    + self.weight @ ((1 - edges.real) * self.population.drag),
-                ]
-            )
-        return Beliefs(*np.hstack(parts))
-
-    def draw(self, strategies: Ints) -> Floats:
-        """Strategies x `DRAWS` of their true ratios. Draws from separate calls are joint ones."""
         ideas, idea = self.model.ideas, self.model.ideas.label[strategies]
         repeats = np.bincount(self.rows, minlength=len(self.weight))
         real, mean, spread = (
@@ -185,7 +191,10 @@ class Posterior:
         luck, size, own = random_rows(idea, 0), random_rows(idea, 1), random_rows(strategies, 2)
         alive = mean + spread * size + offset + offset_error * own
         had_one = np.where(luck < real * (1 - ended), alive, left + priors.ENDED_SPREAD * own)
-        return np.where(luck < real, had_one, self.population.drag[self.rows, 0])
+        some = (self.population.share[self.rows, 0] > 0) / max(self.any_edge, 0.5)
+        return np.where(luck < real, had_one, self.population.drag[self.rows, 0]) + np.outer(
+            added, some
+        )
 
 
 def random_rows(keys: Ints, stream: int) -> Floats:

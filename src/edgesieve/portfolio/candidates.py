@@ -10,6 +10,7 @@ from scipy.optimize import isotonic_regression
 
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.portfolio.correlations import Correlations, correlations
+from edgesieve.portfolio.shared_luck import correction
 from edgesieve.scoring.screen import MIN_OBSERVATIONS
 from edgesieve.settings.limits import Limits
 from edgesieve.stats.describe import moments
@@ -40,6 +41,7 @@ class Candidates:
     volatility: Floats  # annual and allowing for smoothing; the median where no record gives one
     own_risk: Floats  # the share of that volatility which is judged: 1 without a benchmark
     cluster: Ints
+    shared_luck: Floats  # the correction for it that the table's `expected_sharpe` includes
     correlation: Correlations  # of the records as held
     own_correlation: Correlations  # as judged: beyond any benchmark
     universe: Universe
@@ -88,8 +90,11 @@ def shortlist(
         volatility = np.where(volatility > 0, volatility, np.median(typical))
     columns = table["index"].to_numpy()
     correlation = correlations_of(universe, columns)
+    own = correlation if judged.values is universe.values else correlations_of(judged, columns)
+    cluster = table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy()
+    added = correction(table, own.shrunk, cluster)
     return Candidates(
-        table=table,
+        table=table.with_columns(pl.col("expected_sharpe") + added),
         unit=universe.unit,
         universe=universe,
         judged=judged,
@@ -100,11 +105,10 @@ def shortlist(
         conviction=conviction,
         volatility=volatility,
         own_risk=(table["tracking_error"] / table["volatility"]).fill_null(1.0).to_numpy(),
-        cluster=table["cluster"].fill_null(-1 - table["index"].cast(pl.Int64)).to_numpy(),
+        cluster=cluster,
+        shared_luck=added,
         correlation=correlation,
-        own_correlation=correlation
-        if judged.values is universe.values
-        else correlations_of(judged, columns),
+        own_correlation=own,
     )
 
 

@@ -10,7 +10,7 @@ from edgesieve.settings.limits import Limits
 
 # A holding that would get less than this share of the largest one's risk is padding.
 MIN_RELATIVE_RISK = 0.05
-LEAST_RISE = 0.0025  # of the portfolio's Sharpe ratio, for another position to be worth holding
+LEAST_RISE = 0.002  # of the portfolio's Sharpe ratio, for another position to be worth holding
 
 
 @dataclass(frozen=True)

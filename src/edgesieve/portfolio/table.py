@@ -32,6 +32,8 @@ def strategies_table(
         pl.col("weight", "mix", *sized).fill_null(0.0),
         note=pl.coalesce("note", ban_notes(roster), why_not),
     )
+    corrected = allocation.search.candidates.table["strategy", "expected_sharpe"]
+    table = table.update(corrected, on="strategy")
     table = with_reasons(with_tiers(table), allocation, ratio_name)
     table = table.sort(pl.col("weight") <= 0, "rank", "strategy", nulls_last=True)
     return STRATEGIES.validate(table.select(*LEADING_COLUMNS, pl.exclude(LEADING_COLUMNS)))

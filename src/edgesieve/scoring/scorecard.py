@@ -24,6 +24,7 @@ class Beliefs:
     ended_probability: Floats  # that its edge has ended, if it ever had one
     expected_edge: Floats  # what the score counts on: without costs' drag, and never below zero
     expected_sharpe: Floats  # from here on
+    expected_error: Floats  # the deviation of the true ratio around that
 
 
 def scorecard(

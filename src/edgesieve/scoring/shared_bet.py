@@ -2,22 +2,29 @@
 
 import numpy as np
 
-from edgesieve.arrays import Floats
+from edgesieve.arrays import Floats, Ints
 from edgesieve.scoring.screen import ScoredUniverse
 from edgesieve.stats.describe import unit_columns
 
-MOST_COMPARED = 200
+MOST_COMPARED, FEW_BEST = 200, 10
 LEAST_SHARE = 0.08  # of the records' variance; below it they share no bet worth the name
 MARKET_SHARPE = 1.0  # annual; what a bet earns beyond this, and a standard error, is not a market's
 
 
 def shared_premium(scored: ScoredUniverse) -> Floats | None:
-    """For each record, the mean per period that its exposure to the shared bet explains.
+    """For each record, the mean per period that its exposure to a shared bet explains.
 
-    None where the records share no bet, or it has not paid.
+    The bet is that of all the records, or of the few best. None where they share none.
     """
+    strategies, estimates = scored.panel.strategies, scored.estimates
+    spread = np.arange(0, strategies, -(-strategies // MOST_COMPARED))
+    best = np.sort(np.argsort(-estimates.sharpe / estimates.error, kind="stable")[:FEW_BEST])
+    found = [premium for some in (spread, best) if (premium := _premium(scored, some)) is not None]
+    return np.max(found, axis=0) if found else None
+
+
+def _premium(scored: ScoredUniverse, some: Ints) -> Floats | None:
     panel, sample = scored.panel, scored.sample
-    some = np.arange(0, panel.strategies, -(-panel.strategies // MOST_COMPARED))
     if len(some) < 2:
         return None
     units = unit_columns(panel.take(some))
