@@ -39,7 +39,7 @@ def environment() -> jinja2.Environment:
     )
     filters = (text.number, text.percent, text.count, text.listing)
     names = (formats.shorten, formats.clip, formats.file_name)
-    own = (*names, formats.chance, formats.money, formats.day, formats.month)
+    own = (*names, text.chance, formats.money, formats.day, formats.month)
     templates.filters |= {function.__name__: function for function in (*filters, *own)}
     script = (TEMPLATES / "table.js").read_text(encoding="utf-8")
     templates.globals |= {

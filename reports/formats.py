@@ -4,7 +4,7 @@ import math
 from datetime import date
 from pathlib import PureWindowsPath
 
-from edgesieve.text import UNDEFINED, number, percent, printable
+from edgesieve.text import UNDEFINED, number, printable
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 
@@ -25,14 +25,6 @@ def clip(text: str, width: int = 300) -> str:
         return words
     sentences, found, _ = words[:width].rpartition(". ")
     return f"{sentences}." if found else words[:width].rpartition(" ")[0] + ELLIPSIS
-
-
-def chance(value: float | None) -> str:
-    """A model's probability. It is never shown as a certainty, nor rounded up to a high cut-off."""
-    if value is not None and 0.95 < value <= 0.99:
-        return percent(math.floor(round(1000 * value, 6)) / 1000, 1)
-    shown = percent(value)
-    return {"100%": ">99%", "99%": ">99%", "0%": "<1%"}.get(shown, shown)
 
 
 def money(value: float | None) -> str:

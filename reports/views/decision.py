@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from edgesieve.forecast.forecaster import Forecast
 from edgesieve.forecast.verdict import WORTHWHILE_SHARPE
-from edgesieve.reports.formats import chance
 from edgesieve.reports.views import audit, orders, replay, risk, strategies, warnings
 from edgesieve.reports.views.report import Fact, Line, Report
-from edgesieve.text import count, number
+from edgesieve.text import chance, count, number
 
 VERDICTS = {"strong": "strong evidence", "weak": "weak evidence", "none": "nothing proven yet"}
 CHANGES = "Changes"  # the one notice of the history that is no alarm

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from edgesieve.portfolio.statement import Sizing, Usage
-from edgesieve.reports.formats import chance, money, rounded, shorten
+from edgesieve.reports.formats import money, rounded, shorten
 from edgesieve.reports.views.report import Line, Report, Row, Tone
 from edgesieve.reports.views.sheets import betas, ended_tone, how_often
 from edgesieve.reports.views.strategies import best_of_the_rest
-from edgesieve.text import UNDEFINED, count, listing, number, percent
+from edgesieve.text import UNDEFINED, chance, count, listing, number, percent
 
 MOST_PRESENT = 20
 ON_OFFER = 5  # strategies shown where none is advised

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from edgesieve.forecast.books import Book
-from edgesieve.reports.formats import chance, money, month, rounded
+from edgesieve.reports.formats import money, month, rounded
 from edgesieve.reports.views.report import Fact, Line, Report
 from edgesieve.result import Selection
-from edgesieve.text import listing, number, percent
+from edgesieve.text import chance, listing, number, percent
 
 LARGEST_MATRIX, PAIRS = 8, 4
 PARTLY_BACKTEST = "* Partly a backtest, without its profit."

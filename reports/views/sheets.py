@@ -8,10 +8,10 @@ from markupsafe import Markup
 from edgesieve.portfolio.reasons import DOUBTED
 from edgesieve.portfolio.sheets import Sheet
 from edgesieve.reports.charts.curve import curve
-from edgesieve.reports.formats import chance, month, shorten
+from edgesieve.reports.formats import month, shorten
 from edgesieve.reports.views.audit import remarks
 from edgesieve.reports.views.report import Report, Row, Tone
-from edgesieve.text import count, listing, number, percent, printable
+from edgesieve.text import chance, count, listing, number, percent, printable
 
 YEARS = 8  # as many as the other rows have figures
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import polars as pl
 from markupsafe import Markup, escape
 
-from edgesieve.reports.formats import chance
 from edgesieve.reports.views import sheets
 from edgesieve.reports.views.report import Line, Report, Row
 from edgesieve.result import Selection
 from edgesieve.schemas.results import TIERS
-from edgesieve.text import count, listing, number, percent
+from edgesieve.text import chance, count, listing, number, percent
 
 MOST_SHEETS, RUNNERS_UP, FEWEST_SHEETS = 30, 2, 6
 OTHERS, BLOCKED, EXCLUDED = 12, 6, 5

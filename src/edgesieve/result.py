@@ -133,7 +133,8 @@ class Selection(Displayed):
         budget = "capital" if self.unit == "return" else "the risk budget"
         share = math.fsum(forced["weight"])
         aside = f" (including {percent(share)} pinned or frozen)" * bool(share)
-        cash = f" and keep {percent(1 - self.deployed)} in reserve" * (self.deployed < 0.995)
+        rest = "cash" if self.unit == "return" else "reserve"
+        cash = f" and keep {percent(1 - self.deployed)} in {rest}" * (self.deployed < 0.995)
         return f"{evidence}: put {percent(self.deployed)} of {budget} into {holdings}{aside}{cash}."
 
     @property

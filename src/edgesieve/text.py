@@ -14,6 +14,14 @@ def percent(value: float | None, digits: int = 0) -> str:
     return UNDEFINED if value is None or math.isnan(value) else f"{value:z,.{digits}%}"
 
 
+def chance(value: float | None) -> str:
+    """A model's probability. It is never shown as a certainty, nor rounded up to a high cut-off."""
+    if value is not None and 0.95 < value <= 0.99:
+        return percent(math.floor(round(1000 * value, 6)) / 1000, 1)
+    shown = percent(value)
+    return {"100%": ">99%", "99%": ">99%", "0%": "<1%"}.get(shown, shown)
+
+
 def count(how_many: int, singular: str, plural: str | None = None) -> str:
     return f"{how_many:,} {singular if how_many == 1 else plural or singular + 's'}"
 

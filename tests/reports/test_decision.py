@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from edgesieve.forecast import verdict
-from edgesieve.reports.formats import chance
 from edgesieve.reports.views import decision, terms, warnings
 from edgesieve.reports.views.report import Report
-from edgesieve.text import number, percent
+from edgesieve.text import chance, number, percent
 from edgesieve.universe import Finding
 from tests.reports.support import Text, html_only, least_type, printed, records, select
 

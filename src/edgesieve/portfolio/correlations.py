@@ -7,6 +7,7 @@ from scipy.linalg import eigh
 
 from edgesieve.arrays import Floats, Ints
 from edgesieve.stats.correlation import pairwise, positive_definite
+from edgesieve.stats.describe import centre
 from edgesieve.stats.shrinkage import shrink
 from edgesieve.universe import Universe
 
@@ -90,13 +91,17 @@ def with_backtest(universe: Universe, columns: Ints) -> Floats:
     A backtest knows how strategies move together and how they fall, though not what they earn. Its
     money volatility drifts with the price level, so that its years would otherwise weigh unequally.
     """
-    values, per_year = universe.values[:, columns], universe.periods_per_year
+    values, per_year = _centred(universe.values[:, columns]), universe.periods_per_year
     first = int(np.isnan(values).all(1).argmin())
     if universe.backtest is not None:
-        values = np.where(np.isnan(values), universe.backtest[:, columns], values)
+        values = np.where(np.isnan(values), _centred(universe.backtest[:, columns]), values)
     values = values[max(first - BACKTEST_YEARS * per_year, 0) :]
     starts = np.arange(0, len(values), max(per_year, 24))
     squares, counts = np.add.reduceat([np.nan_to_num(values) ** 2, ~np.isnan(values)], starts, 1)
     usual = squares.sum(0) / np.maximum(counts.sum(0), 1)
     scale = np.sqrt((squares + usual * 6) / (counts + 6)) + 1e-300
     return np.asarray(values / np.repeat(scale, np.diff(starts, append=len(values)), 0))
+
+
+def _centred(values: Floats) -> Floats:
+    return values - centre(values)[2]

@@ -7,7 +7,7 @@ import polars as pl
 
 from edgesieve.portfolio.allocation import Allocation
 from edgesieve.portfolio.mix import clashes
-from edgesieve.text import number
+from edgesieve.text import chance, number
 
 CORE_DSR, CORE_STABILITY, WATCH_STABILITY = 0.8, 0.7, 0.3
 LIKELY = 0.5
@@ -40,12 +40,29 @@ def with_reasons(table: pl.DataFrame, allocation: Allocation, ratio_name: str) -
     """A `note` in the table, from exclusion or sizing, stands in place of the usual reason."""
     candidates, members = allocation.search.candidates, allocation.mix.members.tolist()
     copies = {int(candidates.cluster[row]): candidates.table["strategy"][row] for row in members}
-    passed_over = _passed_over(allocation)
+    why = _passed_over(allocation) | _chosen(allocation)
     reasons = [
-        row["note"] or _reason(row, ratio_name, copies, passed_over)
+        row["note"] or _reason(row, ratio_name, copies, why)
         for row in table.select(QUOTED).iter_rows(named=True)
     ]
     return table.with_columns(reason=pl.Series(reasons, dtype=pl.String)).drop("note")
+
+
+def _chosen(allocation: Allocation) -> dict[str, str]:
+    """What each member of the mix brings to it."""
+    candidates, mix = allocation.search.candidates, allocation.mix
+    table, risk = candidates.table[mix.members], mix.risk * candidates.own_risk[mix.members]
+    correlation = candidates.own_correlation.shrunk[np.ix_(mix.members, mix.members)]
+    shared = correlation @ risk - risk
+    with_rest = shared / np.sqrt(
+        np.maximum(risk @ correlation @ risk - 2 * risk * shared - risk**2, 1e-12)
+    )
+    said = {}
+    for name, rank, alike in zip(table["strategy"], table["rank"], with_rest, strict=True):
+        said[name] = "it has the highest score" if rank == 1 else f"its score ranks {rank}"
+        if len(table) > 1:
+            said[name] += f", and its correlation with the other holdings is {number(alike)}"
+    return said
 
 
 def _passed_over(allocation: Allocation) -> dict[str, str]:
@@ -87,20 +104,22 @@ def _passed_over(allocation: Allocation) -> dict[str, str]:
 
 
 def _reason(
-    row: dict[str, Any], ratio_name: str, copies: dict[int, str], passed_over: dict[str, str]
+    row: dict[str, Any], ratio_name: str, copies: dict[int, str], why: dict[str, str]
 ) -> str:
-    chance = f"{min(max(row['edge_probability'], 0.01), 0.99):.0%}"
-    edge = f"Its chance of an edge is {chance}"
-    ended = f"{min(row['ended_probability'], 0.99):.0%} that its edge has ended"
+    edge = f"Its chance of an edge is {chance(row['edge_probability'])}"
+    ended = f"{chance(row['ended_probability'])} that its edge has ended"
     if row["status"] == "retired" and not row["weight"]:
         return "It is retired, so it counts as a trial and gets no money."
-    if row["weight"] > 0 or (row["mix"] > 0 and not row["stale"]):
-        said = f"{edge}, and its expected {ratio_name} is {number(row['expected_sharpe'])}"
-        if row["ended_probability"] >= DOUBTED:
-            said = f"{said}; its recent losses give a chance of {ended}"
-        elif row["sharpe"] <= 0:
-            said = f"{said}; it has not made money, but it offsets the others"
-        return f"{said}." if row["weight"] else f"{said}: among the best on offer, but not bought."
+    if row["mix"] > 0 and not (row["weight"] or row["stale"]):
+        return f"It is in the best mix on offer, which is not bought: {edge.lower()}."
+    if row["weight"] > 0:
+        said = (
+            why.get(row["strategy"], "it is kept as it is")
+            if row["sharpe"] > 0
+            else "it has not made money, but it offsets the others"
+        )
+        said += f"; there is a chance of {ended}" * (row["ended_probability"] >= DOUBTED)
+        return f"{said.capitalize()}."
     if row["stale"]:
         return f"Its record is stale, ending on {row['last_date']}, so it gets no new money."
     if row["sharpe"] <= 0:
@@ -109,6 +128,6 @@ def _reason(
         return f"Its record has turned down: there is a chance of {ended}."
     if row["cluster"] in copies:
         return f"It is a near-copy of {copies[row['cluster']]}, which was preferred."
-    if row["edge_probability"] < LIKELY and row["strategy"] not in passed_over:
+    if row["edge_probability"] < LIKELY and row["strategy"] not in why:
         return f"Its {ratio_name} of {number(row['sharpe'])} may well be luck: {edge.lower()}."
-    return f"{edge}, but {passed_over.get(row['strategy'], 'others score higher and add more')}."
+    return f"{edge}, but {why.get(row['strategy'], 'others score higher and add more')}."
