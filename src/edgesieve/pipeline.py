@@ -25,7 +25,7 @@ from edgesieve.forecast.concentration import with_widths
 from edgesieve.forecast.forecaster import Forecast, Forecaster
 from edgesieve.forecast.posterior import Posterior, fit_posterior
 from edgesieve.forecast.predictive import reselect
-from edgesieve.forecast.questions import Advice, may_hang_on, question, unearned
+from edgesieve.forecast.questions import Advice, doubted_rate, may_hang_on, question, unearned
 from edgesieve.forecast.verdict import verdict
 from edgesieve.ingest.questions import also_asking, stop, stops
 from edgesieve.ingest.trials import Trials, about_trials, count_trials
@@ -311,7 +311,7 @@ def questions(decision: Decision) -> list[Finding]:
                 weigh(admit(replace(universe, values=values), inputs.trials, settings))
             )
             if given.is_lowered_to(without.advice):
-                asked.append(question(setting, given, without.advice))
+                asked.append(question(setting, given, without.advice, doubted_rate(scored)))
     return asked
 
 

@@ -13,17 +13,17 @@ from edgesieve.forecast.verdict import VERDICTS, Verdict, deployed_fraction, ver
 from edgesieve.portfolio.mix import Mix
 from edgesieve.scoring.benchmark import Exposure
 from edgesieve.scoring.screen import ScoredUniverse
-from edgesieve.scoring.shared_bet import shared_premium
+from edgesieve.scoring.shared_bet import few_best, shared_premium
 from edgesieve.settings import Settings
 from edgesieve.text import percent
 from edgesieve.universe import Finding, Universe
 
-USUAL_CASH_RATE = 0.04
+USUAL_CASH_RATE, HIGH_CASH_RATE = 0.04, 0.07
 MATERIAL = 0.2  # a fall in the deployed fraction
 WORDS = {
     "risk_free": (
         "Do these returns include interest on cash? As they stand the verdict is {given}; with "
-        f"{USUAL_CASH_RATE:.0%} a year taken off, it is {{without}}. Set `risk_free` to the annual "
+        "{rate:.0%} a year taken off, it is {without}. Set `risk_free` to the annual "
         "rate, such as 0.04, or to a column or file of returns on cash. For futures and long-short "
         "returns, and any others that are above cash already, 0 is right."
     ),
@@ -59,14 +59,20 @@ def unearned(
             with_interest = np.isin(exposure.benchmarks, universe.basis.less_cash)
             in_cash -= exposure.beta[scored.places] @ with_interest
         if (in_cash > 0).any():
-            doubts["risk_free"] = in_cash * USUAL_CASH_RATE / universe.periods_per_year
+            doubts["risk_free"] = in_cash * doubted_rate(scored) / universe.periods_per_year
     if not (exposure or settings.benchmark) and (premium := shared_premium(scored)) is not None:
         doubts["benchmark"] = premium
     return doubts
 
 
-def question(setting: str, given: Advice, without: Advice) -> Finding:
-    return Finding(setting, WORDS[setting].format(given=given, without=without))
+def doubted_rate(scored: ScoredUniverse) -> float:
+    """The usual rate on cash, or a higher one that is all that the best records earn."""
+    earned = float(np.median(scored.sample.mean[few_best(scored)])) * scored.periods_per_year
+    return round(earned, 2) if USUAL_CASH_RATE < earned <= HIGH_CASH_RATE else USUAL_CASH_RATE
+
+
+def question(setting: str, given: Advice, without: Advice, rate: float) -> Finding:
+    return Finding(setting, WORDS[setting].format(given=given, without=without, rate=rate))
 
 
 def may_hang_on(lowered: Forecaster, forecaster: Forecaster, mix: Mix) -> bool:

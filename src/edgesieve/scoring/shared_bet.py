@@ -16,11 +16,19 @@ def shared_premium(scored: ScoredUniverse) -> Floats | None:
 
     The bet is that of all the records, or of the few best. None where they share none.
     """
-    strategies, estimates = scored.panel.strategies, scored.estimates
+    strategies = scored.panel.strategies
     spread = np.arange(0, strategies, -(-strategies // MOST_COMPARED))
-    best = np.sort(np.argsort(-estimates.sharpe / estimates.error, kind="stable")[:FEW_BEST])
-    found = [premium for some in (spread, best) if (premium := _premium(scored, some)) is not None]
+    found = [
+        premium
+        for some in (spread, few_best(scored))
+        if (premium := _premium(scored, some)) is not None
+    ]
     return np.max(found, axis=0) if found else None
+
+
+def few_best(scored: ScoredUniverse) -> Ints:
+    t_ratio = scored.estimates.sharpe / scored.estimates.error
+    return np.sort(np.argsort(-t_ratio, kind="stable")[:FEW_BEST])
 
 
 def _premium(scored: ScoredUniverse, some: Ints) -> Floats | None:
