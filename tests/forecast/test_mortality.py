@@ -25,8 +25,9 @@ def test_the_odds_of_an_end_match_bayes_rule_on_a_grid():
     joint = norm.pdf(m, mean, doubt) * norm.pdf(d, ENDED_MEAN, ENDED_SPREAD) * 0.02**2
     joint *= norm.pdf(fall, (m - d) / share, noise)
     odds = HAZARDS[4] * np.exp(HAZARDS[4] / 2) * joint.sum() / norm.pdf(fall, 0, noise)
-    ended, left = endings.given(np.eye(len(HAZARDS))[4])
+    ended, left, left_error = endings.given(np.eye(len(HAZARDS))[4])
     assert (ended[0], left[0]) == pytest.approx((odds / (1 + odds), np.average(d, weights=joint)))
+    assert left_error**2 == pytest.approx(np.average((d - left) ** 2, weights=joint))
 
 
 def test_a_holding_that_loses_two_years_of_volatility_in_nine_months_loses_its_weight():

@@ -86,13 +86,13 @@ def test_the_industries_do(shared):
 
 def test_bills_above_the_usual_rate_are_asked_about_at_their_own():
     values = np.random.default_rng(2).normal(0.052 / 12, 0.02 / 12**0.5, (120, 20))
-    with pytest.raises(InputError, match="with 6% a year taken off, it is none"):
+    with pytest.raises(InputError, match="with 5% a year taken off, it is none"):
         select(to_frame(values, 12), **QUICK)
 
 
 def test_a_bet_that_only_the_best_records_share_is_asked_about():
     rng = np.random.default_rng(3)
     values = rng.normal(0, 0.02, (360, 45))
-    values[:, :5] += rng.normal(0.011, 0.04, (360, 1))
+    values[:, :5] += rng.normal(0.013, 0.04, (360, 1))
     with pytest.raises(InputError, match="one bet that the records share"):
         select(to_frame(values, 12), risk_free=0, **QUICK)

@@ -78,6 +78,7 @@ class Endings:
             np.exp(np.minimum(log_ratio, 50)) * splits.years * (splits.before >= EARLIEST)
         )
         self.left = ENDED_MEAN - ENDED_SPREAD**2 / share * precision / widening * surprise
+        self.left_variance = ENDED_SPREAD**2 - ENDED_SPREAD**4 / share**2 * precision / widening
         self.years = splits.years.sum(0)
         self.years_ago = self.years - splits.years.cumsum(0) + splits.years / 2
         # Hazards x strategies: of an edge that has ended, against one that lives.
@@ -93,7 +94,8 @@ class Endings:
         fit = np.log(1 - real + real * lasting * (1 + self.odds) + 1e-300) @ weight
         return np.asarray(softmax(fit - HAZARD_NORMALS**2 / 2))
 
-    def given(self, hazards: Floats) -> tuple[Floats, Floats]:
-        """The probability that each edge has ended, and the mean ratio that is then left."""
+    def given(self, hazards: Floats) -> Floats:
+        """Rows: the chance that each edge has ended, and the mean and deviation of what is left."""
         when = self._by_date(float(hazards @ HAZARDS))
-        return hazards @ (self.odds / (1 + self.odds)), (when * self.left).sum(0) / when.sum(0)
+        left, square = (when * [self.left, self.left**2 + self.left_variance]).sum(1) / when.sum(0)
+        return np.array([hazards @ (self.odds / (1 + self.odds)), left, np.sqrt(square - left**2)])

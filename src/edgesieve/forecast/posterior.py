@@ -153,12 +153,10 @@ class Posterior:
 
     def _beliefs(self, strategies: Ints) -> list[Floats]:
         edges = self._edges(strategies)
-        ended, left = edges.endings.given(self.hazards)
+        ended, left, left_error = edges.endings.given(self.hazards)
         alive, dead = self.weight @ edges.real * [1 - ended, ended]
         edge = alive * edges.mean + dead * left
-        squares = alive * (edges.mean**2 + edges.variance) + dead * (
-            left**2 + priors.ENDED_SPREAD**2
-        )
+        squares = alive * (edges.mean**2 + edges.variance) + dead * (left**2 + left_error**2)
         # Where edges are many and small, a portfolio does best on plain shrinkage of each record,
         # and on a chance of an end only as far as that stands out from the background.
         few, many = self.weight[: -POPULATIONS[True]], self.weight[-POPULATIONS[True] :].sum()
@@ -184,13 +182,11 @@ class Posterior:
             part.T.repeat(repeats, 1)
             for part in update(self.population, ideas.sharpe[idea], ideas.error[idea])
         )
-        ended, left = (
-            part[:, None] for part in self._edges(strategies).endings.given(self.hazards)
-        )
+        ended, left, left_error = self._edges(strategies).endings.given(self.hazards)[..., None]
         offset, offset_error = ideas.offset[strategies, None], ideas.offset_error[strategies, None]
         luck, size, own = random_rows(idea, 0), random_rows(idea, 1), random_rows(strategies, 2)
         alive = mean + spread * size + offset + offset_error * own
-        had_one = np.where(luck < real * (1 - ended), alive, left + priors.ENDED_SPREAD * own)
+        had_one = np.where(luck < real * (1 - ended), alive, left + left_error * own)
         some = (self.population.share[self.rows, 0] > 0) / max(self.any_edge, 0.5)
         return np.where(luck < real, had_one, self.population.drag[self.rows, 0]) + np.outer(
             added, some

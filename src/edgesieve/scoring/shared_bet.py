@@ -8,6 +8,7 @@ from edgesieve.stats.describe import unit_columns
 
 MOST_COMPARED, FEW_BEST = 200, 10
 LEAST_SHARE = 0.08  # of the records' variance; below it they share no bet worth the name
+LEAST_EXPLAINED = 0.4  # of the best records' Sharpe ratios; with less, little rests on the bet
 MARKET_SHARPE = 1.0  # annual; what a bet earns beyond this, and a standard error, is not a market's
 
 
@@ -18,12 +19,12 @@ def shared_premium(scored: ScoredUniverse) -> Floats | None:
     """
     strategies = scored.panel.strategies
     spread = np.arange(0, strategies, -(-strategies // MOST_COMPARED))
-    found = [
-        premium
-        for some in (spread, few_best(scored))
-        if (premium := _premium(scored, some)) is not None
-    ]
-    return np.max(found, axis=0) if found else None
+    best = few_best(scored)
+    found = [premium for some in (spread, best) if (premium := _premium(scored, some)) is not None]
+    explained = [(mean / scored.sample.deviation)[best].sum() for mean in found]
+    if not found or max(explained) <= LEAST_EXPLAINED * scored.sample.sharpe[best].sum():
+        return None
+    return found[int(np.argmax(explained))]
 
 
 def few_best(scored: ScoredUniverse) -> Ints:
@@ -46,7 +47,7 @@ def _premium(scored: ScoredUniverse, some: Ints) -> Floats | None:
     correlation = np.concatenate(panel.map(lambda values: _correlations(values, bet)))
     sharpe = sample.sharpe[some] @ correlation[some] / (correlation[some] @ correlation[some])
     most = MARKET_SHARPE / np.sqrt(scored.periods_per_year) + 1 / np.sqrt(panel.periods)
-    return np.asarray(np.maximum(correlation * np.clip(sharpe, -most, most), 0) * sample.deviation)
+    return np.asarray(correlation * np.clip(sharpe, -most, most) * sample.deviation)
 
 
 def _correlations(values: Floats, bet: Floats) -> Floats:
