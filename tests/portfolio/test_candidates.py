@@ -76,3 +76,7 @@ def test_the_recent_sharpe_is_that_of_the_latest_third():
     assert found.recent_sharpe(np.array([0])) == approx(
         latest.mean() / latest.std(ddof=1) * 52**0.5
     )
+
+
+def test_where_nothing_is_eligible_the_best_ranked_is_still_listed():
+    assert places(candidates([2, 1], eligible=False)) == [0]

@@ -56,3 +56,10 @@ def test_a_backtests_years_are_brought_to_one_volatility_and_the_oldest_are_drop
     records = universe(np.where(live, values, np.nan), backtest=np.where(live, np.nan, values))
     found = with_backtest(records, np.array([0]))
     assert np.abs(found) == approx(np.ones((52 * (BACKTEST_YEARS + 1), 1)), abs=0.07)
+
+
+def test_pairs_that_overlap_briefly_make_no_theme():
+    values = np.random.default_rng(3).normal(size=(400, 40))
+    values[:-12, :6] = np.nan
+    brief = believed(values).shrunk[:6, 6:]
+    assert brief.std() < 0.06

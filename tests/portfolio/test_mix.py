@@ -89,3 +89,13 @@ def test_only_what_is_eligible_allowed_and_credible_is_mixed():
 def test_without_a_credible_candidate_it_is_the_best_ranked_alone():
     found = best_mix(candidates([0, 0, 0], pin=[0, None, None]), UNCAPPED)
     assert (found.members.tolist(), found.shares.tolist()) == ([1], [1])
+
+
+def test_what_two_holdings_provide_between_them_is_not_bought_again():
+    """Most of the third is the first two; only the rest of it competes with the fourth."""
+    loadings = np.array([[1, 0, 0, 0], [0.6, 0.8, 0, 0], [0.6, 0.48, 0.64, 0], [0, 0, 0, 1]])
+    for third, chosen in {0.4: 3, 0.6: 2}.items():
+        sharpe = loadings @ [3, 2, third, 0.5]
+        alone, everyone = np.eye(4, dtype=bool), np.ones(4, bool)
+        found = forward_selection(sharpe, loadings @ loadings.T, alone, everyone, 3)
+        assert sorted(found) == [0, 1, chosen]

@@ -90,3 +90,17 @@ def test_the_band_in_contracts(held, target, roster, kept):
 def test_weights_in_the_band_stay_if_the_others_can_make_up_for_them(held, sizes):
     pool = constraints(2, Limits(band=0.3, max_weight=1), held=held)
     assert hold_weights(pool, aim(pool, HALVES, 0.8), 0.8) == approx(sizes)
+
+
+def test_a_holding_whose_target_is_nothing_is_never_in_the_band():
+    pool = constraints(1, Limits(band=0.6, **MONEY), unit="pnl", held=1)
+    assert not in_band(pool, np.zeros(1))[0]
+
+
+def test_the_ideal_is_in_contracts_and_a_pin_does_not_disturb_the_scaling_of_caps():
+    """Beside a pinned risk of 60, margin leaves 4 contracts for two equal strategies."""
+    roster = {"pin": [None, None, 6], "cap": [3, None, None], "margin": [25, 25, 0]}
+    pool = constraints(3, Limits(max_margin=0.1, **MONEY), unit="pnl", volatility=10.0, **roster)
+    targets = aim(pool, np.array([0.5, 0.5, 0]), 1)
+    assert targets.ideal == approx([5 * 3**0.5, 5 * 3**0.5, 0])
+    assert targets.sizes == approx([2, 2, 6])
