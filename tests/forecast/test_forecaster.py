@@ -78,10 +78,16 @@ def test_the_records_own_figures():
 
 def test_beyond_a_benchmark_only_the_tracking_error_earns():
     offered = candidates(
-        [1, 1], volatility=0.2, tracking_error=[0.06, 0.08], alpha=[0.02, 0.04], beta=[1.0, 0.5]
+        [1, 1],
+        ended_probability=[0.7, 0],
+        volatility=0.2,
+        tracking_error=[0.06, 0.08],
+        alpha=[0.02, 0.04],
+        beta=[1.0, 0.5],
     )
     found = forecaster(offered, [1, 3]).forecast(HALVES)
     assert found.sharpe == approx((0.06 * 1 + 0.08 * 3) / 0.1, abs=0.01)
     assert (found.alpha, *found.betas) == approx((0.03, 0.75))
+    assert found.ended_probability == approx(0.3)
     assert found.own_risk * found.volatility == approx(0.05)
     assert found.year.chance_of_loss == approx(norm.cdf(-0.15 / found.volatility), abs=0.04)

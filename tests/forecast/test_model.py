@@ -9,7 +9,7 @@ from scipy.stats import norm
 
 from edgesieve.forecast import priors
 from edgesieve.forecast.mortality import Splits
-from edgesieve.forecast.posterior import POPULATIONS, Model, fit_posterior, pool
+from edgesieve.forecast.posterior import POPULATIONS, Model, Posterior, fit_posterior, pool
 from edgesieve.forecast.selection_bias import Survivors
 from edgesieve.scoring.clustering import Clusters
 from edgesieve.scoring.screen import screen
@@ -99,3 +99,31 @@ def test_whatever_the_search_a_survivors_likelihood_is_a_density():
         scale, by_search = Survivors(np.array([ratio]), np.ones(1), 1).likelihood(noise)
         total += 0.05 * norm.pdf(0) * np.exp(scale) * by_search[0] @ sizes
     assert total == approx([1, 1], abs=0.08)
+
+
+def test_the_beliefs_under_one_set_of_assumptions():
+    """Edges are N(1, 0.5) and the rest lose 1. A ratio of 0.2 with an error of 0.5, in a variant
+    0.3 better than its idea, is then N(0.6 + 0.3, 0.125) if it is an edge."""
+    known = model([0.2])
+    known.ideas.offset[:] = 0.3
+    count = POPULATIONS[True] + 1
+    population = priors.Population(*np.tile([0.2, 1, 0.5, -1, 0, 1], (count, 1)).T[..., None])
+    found = Posterior(known, population, np.eye(count)[0], 1, 1.0)
+    edge, plain = 0.2 * norm.pdf(0.2, 1, 0.5**0.5), 0.8 * norm.pdf(0.2, -1, 0.5)
+    real = edge / (edge + plain)
+    (ended,), (left,) = found._edges(np.arange(1)).endings.given(found.hazards)
+    had = (1 - ended) * 0.9 + ended * left
+    beliefs = found.beliefs()
+    assert beliefs.edge_probability == approx(real * (1 - ended) * norm.cdf(0.9 / 0.125**0.5))
+    assert beliefs.expected_edge == approx(real * had)
+    assert beliefs.expected_sharpe == approx(real * had - (1 - real))
+    assert found.draw(np.arange(1)).mean() == approx(beliefs.expected_sharpe[0], abs=0.04)
+
+
+def test_the_best_of_a_complete_file_favour_the_assumptions_that_put_as_many_above_them():
+    """The best 50 of 500 without skill, against noise of the right size and of twice that."""
+    best = norm.isf((np.arange(50) + 0.5) / 500)
+    noise = priors.Population(*np.array([[0, 1, 0.3, 0, 0, size] for size in (1, 2)]).T[..., None])
+    scale, by_search = Survivors(best, np.ones(50), 500).likelihood(noise)
+    right, wrong = scale + np.log(by_search[:, 0] + 1e-300)
+    assert right - wrong > 25

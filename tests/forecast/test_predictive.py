@@ -1,7 +1,7 @@
 import numpy as np
 from pytest import approx
 
-from edgesieve.forecast.predictive import cone, crashes
+from edgesieve.forecast.predictive import Reselection, cone, crashes
 
 
 def test_crashes_are_in_annual_volatilities():
@@ -24,3 +24,15 @@ def test_the_years_worst_fall_is_that_of_a_finely_watched_path():
     paths = rng.normal(0, 1000**-0.5, (1000, 1000)).cumsum(1)
     worst = (paths - np.maximum.accumulate(paths.clip(0), axis=1)).min(1)
     assert cone(np.zeros(1), 1, rng, compound=False).drawdown == approx(np.median(worst), rel=0.08)
+
+
+def test_a_compounded_fall_is_about_that_in_money_and_never_more_than_everything():
+    def year(volatility, compound):
+        return cone(np.zeros(1), volatility, np.random.default_rng(2), compound=compound)
+
+    assert year(0.01, True).drawdown == approx(year(0.01, False).drawdown, rel=0.02)
+    assert year(2, True).bad_drawdown == -1
+
+
+def test_decay_is_the_share_of_the_winners_ratio_that_is_not_true():
+    assert Reselection(0.5, winner_observed=2, winner_true=0.5).decay == 0.75

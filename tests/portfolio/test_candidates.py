@@ -80,3 +80,4 @@ def test_the_recent_sharpe_is_that_of_the_latest_third():
 
 def test_where_nothing_is_eligible_the_best_ranked_is_still_listed():
     assert places(candidates([2, 1], eligible=False)) == [0]
+    assert places(candidates([2, 1], eligible=[False, True])) == [1]

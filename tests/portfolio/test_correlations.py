@@ -3,6 +3,8 @@ from pytest import approx
 
 from edgesieve.portfolio.correlations import (
     BACKTEST_YEARS,
+    DRIFT,
+    OVERLAP_TO_TRUST,
     UNKNOWN_CORRELATION,
     correlations,
     with_backtest,
@@ -63,3 +65,15 @@ def test_pairs_that_overlap_briefly_make_no_theme():
     values[:-12, :6] = np.nan
     brief = believed(values).shrunk[:6, 6:]
     assert brief.std() < 0.06
+
+
+def test_a_certain_correlation_drifts_toward_the_mean_pair():
+    rng = np.random.default_rng(4)
+    values = rng.normal(size=(20_000, 4)) + 2 * rng.normal(size=(20_000, 1)) * [1, 1, 0, 0]
+    assert believed(values).shrunk[0, 1] == approx(0.8 + DRIFT * (0.8 / 6 - 0.8), abs=0.01)
+
+
+def test_a_brief_overlap_counts_only_in_part_against_the_assumption():
+    values = np.resize([[1.0, 1], [1, -1], [-1, 1], [-1, -1]], (12, 2))
+    doubt = 1 / (1 + (12 / OVERLAP_TO_TRUST) ** 2)
+    assert believed(values).shrunk[0, 1] == approx(doubt * UNKNOWN_CORRELATION)

@@ -61,11 +61,6 @@ def test_what_its_cap_squeezes_gives_its_place_away_only_for_a_gain():
     assert allocated([3, 1, 0.1], **squeezed).sizes == approx([0.05, 0.5, 0])
 
 
-def test_a_full_group_gives_a_place_to_an_outsider():
-    found = allocated([1] * 4, group=list("aaab"), max_group_weight=0.3, max_positions=3)
-    assert (found.sizes[:3].sum(), found.sizes[3]) == approx((0.3, 0.3))
-
-
 def test_contracts_are_rounded_within_the_budget_and_reported():
     found = allocated([1, 1], volatility=[10.0, 35.0], margin=[20, 100], **MONEY)
     sizing = describe(found).sizing
@@ -111,3 +106,29 @@ def test_all_whose_margin_cannot_be_posted_give_way_at_once(monkeypatch):
     monkeypatch.setattr(search, "MOST_SWAPS", 1)
     found = allocated([1] * 5, volatility=10.0, margin=[9000] * 4 + [1], max_positions=1, **MONEY)
     assert found.sizes.tolist() == [0, 0, 0, 0, 10]
+
+
+def test_a_pin_with_an_edge_is_in_the_mix_and_leaves_the_other_places_whole():
+    found = allocated([1] * 4, pin=[0.25, None, None, None], max_positions=3)
+    assert found.sizes == approx([0.25, 0.375, 0.375, 0])
+
+
+def test_a_pin_without_an_edge_does_not_count_against_the_others_evidence():
+    found = allocated([2, 0], Doubter(0), pin=[None, 0.7])
+    assert found.sizes == approx([0.3, 0.7])
+
+
+def test_the_mixs_shares_are_of_capital_for_returns_and_of_risk_for_contracts():
+    assert allocated([1, 1], volatility=[0.1, 0.3]).mix.shares == approx([0.75, 0.25])
+    assert allocated([1, 1], volatility=[10.0, 35.0], **MONEY).mix.shares == approx([0.5, 0.5])
+
+
+def test_all_that_are_too_volatile_give_way_at_once(monkeypatch):
+    monkeypatch.setattr(search, "MOST_SWAPS", 1)
+    found = allocated([1] * 5, volatility=[900.0] * 4 + [10], max_positions=1, **MONEY)
+    assert found.sizes.tolist() == [0, 0, 0, 0, 10]
+
+
+def test_a_crowded_group_loses_the_place_that_it_cannot_use():
+    given = {"group": list("aaaab"), "max_group_weight": 0.3, "max_positions": 3}
+    assert allocated([1] * 5, **given).sizes == approx([0.15, 0.15, 0, 0, 0.3])

@@ -104,3 +104,13 @@ def test_the_ideal_is_in_contracts_and_a_pin_does_not_disturb_the_scaling_of_cap
     targets = aim(pool, np.array([0.5, 0.5, 0]), 1)
     assert targets.ideal == approx([5 * 3**0.5, 5 * 3**0.5, 0])
     assert targets.sizes == approx([2, 2, 6])
+
+
+def test_the_ceiling_is_scaled_by_what_the_caps_let_be_deployed():
+    pool = constraints(1, Limits(max_weight=0.4, target_volatility=0.05))
+    assert aim(pool, np.ones(1), 1).sizes == approx([0.2])
+
+
+def test_of_two_holdings_in_the_band_the_one_furthest_over_its_target_moves():
+    pool = constraints(2, held=[0.58, 0.25])
+    assert hold_weights(pool, aim(pool, np.array([0.75, 0.25]), 0.8), 0.8) == approx([0.58, 0.22])

@@ -3,7 +3,7 @@
 import numpy as np
 from pytest import approx
 
-from edgesieve.scoring.benchmark import beyond_benchmarks
+from edgesieve.scoring.benchmark import MOST_LAGS, beyond_benchmarks
 from tests.portfolio.by_hand import universe
 
 
@@ -34,3 +34,10 @@ def test_a_backtest_is_judged_only_where_every_benchmark_covers_it():
     found = judged(np.where(live, values, np.nan), factors, np.where(live, np.nan, values))[0]
     assert np.flatnonzero(~np.isnan(found.backtest[:, 0])).tolist() == list(range(40, 180))
     assert np.corrcoef(found.backtest[40:180, 0], own[40:180, 0])[0, 1] > 0.9
+
+
+def test_the_longest_lag_is_found():
+    rng = np.random.default_rng(2)
+    index, record = rng.normal(0.01, 0.04, (120, 1)), rng.normal(0, 0.005, (120, 1))
+    record[MOST_LAGS:] += index[:-MOST_LAGS]
+    assert judged(record, index)[1].beta[0] == approx(1, abs=0.08)

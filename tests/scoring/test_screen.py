@@ -55,3 +55,11 @@ def test_unseen_losses_raise_the_volatility_in_proportion():
     found = screened(exact([1], 0.1))
     hidden = replace(found, estimates=replace(found.estimates, hidden_risk=np.array([3.0])))
     assert hidden.smoothing == approx(3 * found.smoothing)
+
+
+def test_only_periods_in_which_nothing_scored_has_an_observation_are_dropped():
+    values = exact([1, 1], 0.1)
+    values[:20, 0] = values[:10, 1] = np.nan
+    found = screened(values)
+    assert found.sample.observations.tolist() == [240, 250]
+    assert len(found.dates) == 250
