@@ -61,3 +61,8 @@ def test_without_a_budget_a_pin_takes_an_ordinary_share_and_contracts_are_ignore
 def test_only_the_judged_part_of_the_risk_is_counted_on():
     pool = constraints(1, volatility=0.2, tracking_error=0.05, expected_sharpe=0.8)
     assert (pool.conviction[0], pool.expected[0]) == approx((0.25, 0.2))
+
+
+def test_a_pool_keeps_its_own_rows_and_columns():
+    pool = constraints(3, rho=0.5, volatility=[0.1, 0.2, 0.25]).take(np.array([0, 2]))
+    assert pool.volatility(np.array([0.3, 0.2])) == approx(0.07)

@@ -132,3 +132,8 @@ def test_all_that_are_too_volatile_give_way_at_once(monkeypatch):
 def test_a_crowded_group_loses_the_place_that_it_cannot_use():
     given = {"group": list("aaaab"), "max_group_weight": 0.3, "max_positions": 3}
     assert allocated([1] * 5, **given).sizes == approx([0.15, 0.15, 0, 0, 0.3])
+
+
+def test_a_pin_without_an_edge_takes_a_place_though_it_clashes_with_nothing():
+    found = allocated([1, 1, 0], pin=[None, None, 0.1], max_positions=2)
+    assert found.sizes == approx([0.9, 0, 0.1])
