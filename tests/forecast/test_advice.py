@@ -24,7 +24,8 @@ def test_advice_is_lowered_by_a_lower_verdict_or_by_twenty_points(given, other, 
 
 
 @pytest.mark.parametrize(
-    ("unit", "cash_rate", "doubted"), [("return", None, True), ("return", 0.02, False), ("pnl", None, False)]
+    ("unit", "cash_rate", "doubted"),
+    [("return", None, True), ("return", 0.02, False), ("pnl", None, False)],
 )
 def test_interest_is_in_doubt_only_in_returns_that_no_cash_was_taken_off(unit, cash_rate, doubted):
     records = replace(universe(exact([1], 0.1), unit), basis=Basis(cash_rate=cash_rate))
