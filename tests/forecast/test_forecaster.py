@@ -22,8 +22,8 @@ class Certain:
 
     sharpe: np.ndarray
 
-    def draw(self, strategies):
-        return np.tile(self.sharpe[strategies, None], DRAWS)
+    def draw(self, strategies, added):
+        return np.tile((self.sharpe[strategies] + added)[:, None], DRAWS)
 
 
 def forecaster(offered, true_sharpe):

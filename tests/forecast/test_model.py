@@ -111,13 +111,15 @@ def test_the_beliefs_under_one_set_of_assumptions():
     found = Posterior(known, population, np.eye(count)[0], 1, 1.0)
     edge, plain = 0.2 * norm.pdf(0.2, 1, 0.5**0.5), 0.8 * norm.pdf(0.2, -1, 0.5)
     real = edge / (edge + plain)
-    (ended,), (left,) = found._edges(np.arange(1)).endings.given(found.hazards)
+    (ended,), (left,), _ = found._edges(np.arange(1)).endings.given(found.hazards)
     had = (1 - ended) * 0.9 + ended * left
     beliefs = found.beliefs()
     assert beliefs.edge_probability == approx(real * (1 - ended) * norm.cdf(0.9 / 0.125**0.5))
     assert beliefs.expected_edge == approx(real * had)
     assert beliefs.expected_sharpe == approx(real * had - (1 - real))
-    assert found.draw(np.arange(1)).mean() == approx(beliefs.expected_sharpe[0], abs=0.04)
+    draws = found.draw(np.arange(1))
+    assert draws.mean() == approx(beliefs.expected_sharpe[0], abs=0.04)
+    assert found.draw(np.arange(1), 0.25) == approx(draws + 0.25)
 
 
 def test_the_best_of_a_complete_file_favour_the_assumptions_that_put_as_many_above_them():

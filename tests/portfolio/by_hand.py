@@ -17,6 +17,8 @@ from tests.portfolio.books import exact, names
 SCORECARD = {
     "volatility": 0.1,
     "smoothing": 1.0,
+    "sharpe_error": 0.5,
+    "expected_error": 0.3,
     "ended_probability": 0.0,
     "stale": False,
     "eligible": True,

@@ -25,7 +25,7 @@ def table():
         None,
         Stability(np.array([0.5, 0.1, 0.1, 0.5]), one, 1.0, 100),
     )
-    beliefs = Beliefs(one, 0 * one, np.array([2, 2, 2, 4]), one)
+    beliefs = Beliefs(one, 0 * one, np.array([2, 2, 2, 4]), one, one)
     exposure = Exposure(("index",), 0.03 * one / 52, np.full((4, 2, 1), 0.4))
     clusters = Clusters(family, family, one)
     return scorecard(records, screen(records, values, 4), exposure, clusters, tests, beliefs)
