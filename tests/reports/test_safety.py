@@ -11,6 +11,7 @@ from pypdf import PdfReader
 from edgesieve.errors import EdgesieveError
 from edgesieve.reports import formats, pdf, require_pdf
 from edgesieve.reports.charts import style, vector
+from edgesieve.text import chance
 from edgesieve.universe import Source
 from tests.reports.support import Page, html_only, printed, records, select
 
@@ -87,9 +88,9 @@ def test_without_pango_the_error_names_the_remedy(monkeypatch, capsys):
         (formats.shorten("two\nlines"), "two lines"),
         (formats.clip("It lost 12,345. It made 67,890 more.", 28), "It lost 12,345."),
         (formats.clip("It lost 12,345 in all.", 12), "It lost…"),
-        (formats.chance(0.9999), ">99%"),
-        (formats.chance(0.9797), "97.9%"),
-        (formats.chance(0.0), "<1%"),
+        (chance(0.9999), ">99%"),
+        (chance(0.9797), "97.9%"),
+        (chance(0.0), "<1%"),
         (formats.brief(1250), "1.25k"),
         (formats.file_name(r"C:\exports\gold.csv"), "gold.csv"),
     ],
