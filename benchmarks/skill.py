@@ -42,7 +42,7 @@ def premia(rng: np.random.Generator, months: int, count: int = 1) -> np.ndarray:
 
 
 def interest(rng: np.random.Generator) -> Case:
-    return Case(noise(rng) / 2, cash_rate=rng.uniform(0.02, 0.05))
+    return Case(noise(rng) / 2, cash_rate=rng.uniform(0.02, 0.06))
 
 
 def long_only(rng: np.random.Generator) -> Case:
@@ -74,6 +74,13 @@ def three_factors(rng: np.random.Generator) -> Case:
     own = noise(rng)
     factors = premia(rng, len(own), 3)
     return Case(own + factors @ rng.uniform(0, 0.8, (3, own.shape[1])), factors)
+
+
+def few_long_only(rng: np.random.Generator) -> Case:
+    """Five funds hold the market, among records that hold nothing."""
+    own = noise(rng)
+    market = premia(rng, len(own))
+    return Case(own + market * (np.arange(own.shape[1]) < 5), market)
 
 
 def advice(case: Case, *, answered: bool) -> tuple[str, float]:
@@ -130,7 +137,7 @@ def main() -> None:
     rng, draws = np.random.default_rng(options.seed), range(options.draws)
     rows = [
         {"world": world.__name__.replace("_", " "), **without_skill(world(rng))}
-        for world in (interest, long_only, timing, smoothed, ragged, three_factors)
+        for world in (interest, long_only, timing, smoothed, ragged, three_factors, few_long_only)
         for _ in draws
     ]
     rows += [row for _ in draws for row in with_skill(rng)]
