@@ -10,12 +10,14 @@ import polars as pl
 
 import edgesieve
 from benchmarks.worlds import draw, random_world
+from edgesieve.replay.optimiser import optimiser
+from edgesieve.scoring.screen import screen
 
 MONTHS = 36
 
 
 def trial(rng: np.random.Generator, skill: bool) -> dict:
-    """One world's selection, beside the truth and two rules that people use today."""
+    """One world's selection, beside the truth and the rules that people use today."""
     world = random_world(rng, skill=skill)
     made = draw(world, rng)
     result = edgesieve.select(made.frame, trials=world.trials, risk_free=0, benchmark="cash")
@@ -24,9 +26,10 @@ def trial(rng: np.random.Generator, skill: bool) -> dict:
     deviation = np.nanstd(made.returns, 0)
     rank = (-np.nanmean(made.returns, 0) / deviation).argsort().argsort()
     return {
-        "world": f"{'edges' if skill else 'noise'}, cut on {world.cut}",
+        "world": f"edges, hazard {world.hazard}" if skill else f"noise, cut on {world.cut}",
         "true Sharpe": truth,
         "top seven": made.forward_sharpe((rank < 7) / deviation),
+        "optimiser": made.forward_sharpe(rival(result)),
         "equal": made.forward_sharpe(np.ones(len(rank))),
         "forecast": forecast.sharpe,
         "naive": forecast.naive_sharpe,
@@ -34,6 +37,14 @@ def trial(rng: np.random.Generator, skill: bool) -> dict:
         "strong": float(result.verdict == "strong"),
         "deployed": result.deployed,
     }
+
+
+def rival(result: edgesieve.Selection) -> np.ndarray:
+    """The replay's plain optimiser, under the same limits."""
+    scored = screen(result.universe, result.universe.values, result.trials)
+    weights = np.zeros(len(result.universe.names))
+    weights[scored.places] = optimiser(scored, scored.eligible, result.settings, in_money=False)
+    return weights
 
 
 def trials(draws: int, seed: int, skill: bool) -> pl.DataFrame:

@@ -21,7 +21,7 @@ def test_noise_gets_little_money_and_a_small_forecast():
 
 def test_edges_get_money_and_an_honest_forecast():
     found = means(100, skill=True)
-    assert found["true Sharpe"] >= max(found["top seven"], found["equal"])
+    assert found["true Sharpe"] >= max(found["top seven"], found["equal"], found["optimiser"])
     assert -0.5 <= found["forecast"] - found["true Sharpe"] <= 0.2
     assert 0.62 <= found["covered"] <= 0.95
     assert found["deployed"] >= 0.55
