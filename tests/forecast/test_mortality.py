@@ -54,3 +54,11 @@ def test_edges_that_have_all_ended_are_not_forecast_from_their_past():
     assert result.forecast.low < 0 < result.forecast.sharpe + 0.3 < 1
     assert result.verdict != "strong"
     assert "latest part" in result.forecast_in_words
+
+
+def test_a_record_that_improved_has_not_ended():
+    values = np.random.default_rng(7).standard_normal((120, 6)) * 0.03
+    values[60:, 0] += 0.03
+    selection = select(to_frame(values, 12), **QUICK)
+    assert by_name(selection, "ended_probability")[0] < 0.05
+    assert by_name(selection, "edge_probability")[0] > 0.9

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 MOST_IDEAS = 300  # past these, by t-ratio, an idea enters only as having been worse
 POPULATIONS = (8, 64)  # kept of a hypothesis without edges, and of each with them
 DRAWS = 4096
+STILL_AN_EDGE = 0.5  # a ratio that is left after a change
 BACKGROUND = 0.15  # a chance of an end that small edges show in an ordinary bad patch
 STRATEGIES_AT_ONCE = 512
 _POOL = 65_521  # a prime
@@ -157,6 +158,7 @@ class Posterior:
         alive, dead = self.weight @ edges.real * [1 - ended, ended]
         edge = alive * edges.mean + dead * left
         squares = alive * (edges.mean**2 + edges.variance) + dead * (left**2 + left_error**2)
+        still_good = ndtr((left - STILL_AN_EDGE) / left_error)  # it changed, but did not end
         # Where edges are many and small, a portfolio does best on plain shrinkage of each record,
         # and on a chance of an end only as far as that stands out from the background.
         few, many = self.weight[: -POPULATIONS[True]], self.weight[-POPULATIONS[True] :].sum()
@@ -164,8 +166,8 @@ class Posterior:
         marked = ended * ended / (ended + BACKGROUND) * (1 + BACKGROUND)
         if_many = many * ((1 - marked) * self.model.shrunk[strategies] + marked * left)
         return [
-            alive * ndtr(edges.mean / np.sqrt(edges.variance + 1e-12)),
-            ended,
+            alive * ndtr(edges.mean / np.sqrt(edges.variance + 1e-12)) + dead * still_good,
+            ended * (1 - still_good),
             np.maximum(if_few + if_many, 0.0),
             edge + self.weight @ ((1 - edges.real) * self.population.drag),
             np.sqrt(np.abs(squares - edge**2)),

@@ -52,7 +52,7 @@ class Survivors:
         if self.unseen:  # they are a tail even so, of about the known share
             blur = np.sqrt(self.unseen / self.kept / self.count + 0.1**2)
             near = log_mass - 0.5 * (search / blur) ** 2 - np.log(blur * np.sqrt(2 * np.pi))
-            complete = np.logaddexp.reduce(near) - np.log(priors.CUT_ON_T_RATIO)
+            complete = np.logaddexp.reduce(near) - np.log1p(-priors.NO_CUT)
         own = self._own_searches(population)
         scale = np.maximum(np.maximum(log_mass.max(0), own.max(0)), complete)
         slot = np.floor(search / SEARCH_STEP).astype(int)
@@ -77,9 +77,8 @@ class Survivors:
         rate = -np.log(1 / chance @ self.group_size / self.count)
         # A hard cut is anywhere below the worst survivor: Gauss-Laguerre quadrature.
         rates = rate[:2, None] + _NODES[:, None] / self.count
-        weight = np.outer(
-            [priors.CUT_ON_T_RATIO, priors.CUT_ON_SHARPE][some], _WEIGHTS / self.count
-        )
+        hard = [1 - priors.NO_CUT] if self.unseen else [priors.CUT_ON_T_RATIO, priors.CUT_ON_SHARPE]
+        weight = np.outer(hard, _WEIGHTS / self.count)
         masses = np.log(weight)[..., None] - log_chances[:2, None]
         parts = [(masses, rates)]
         if not self.unseen:  # a grid of soft cuts, refined so that no sharp peak falls between two

@@ -11,7 +11,7 @@ from edgesieve.stats.describe import centre
 from edgesieve.stats.shrinkage import shrink
 from edgesieve.universe import Universe
 
-DRIFT = 0.05  # correlations change, so even a certain one is moved this far toward the mean pair
+DRIFT = 0.03  # correlations change, so even a certain one is moved this far toward the mean pair
 ALMOST_ONE = 0.99
 BACKTEST_YEARS = 10
 UNKNOWN_CORRELATION = 0.3  # the least that is assumed of a pair that was never seen together

@@ -11,7 +11,9 @@ import numpy as np
 from edgesieve.arrays import Bools, Floats, Ints
 from edgesieve.stats.performance import drawdown
 
-RECOVERED = 0.5  # of the level: a strategy that hit it is past it until it is back above this
+# Shares of the level. A strategy that hit it is past it until it is back above the first. Until it
+# is back above the second, going past it again is the same breach.
+CLEAR, RECOVERED = 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,11 @@ class Falls:
 
         A strategy that hovers around its level has gone past it once, not every other day.
         """
-        back = _last(self.path > RECOVERED * levels[:, None])
+        return np.where(self._hit(levels, CLEAR) >= 0, self._hit(levels, RECOVERED), -1)
+
+    def _hit(self, levels: Floats, share: float) -> Ints:
+        """The first row at the level since each was last above this share of it."""
+        back = _last(self.path > share * levels[:, None])
         past = (self.path <= levels[:, None]) & self._after(back)
         return np.where(past.any(1), past.argmax(1), -1)
 
@@ -59,7 +65,7 @@ class Falls:
 
         The level is then the next multiple of its depth that had not been reached a year ago.
         """
-        crossed, year_ago = self.crossed(levels), self.path.shape[1] - 1 - per_year
+        crossed, year_ago = self._hit(levels, RECOVERED), self.path.shape[1] - 1 - per_year
         lapsed = np.flatnonzero((crossed >= 0) & (crossed <= year_ago))
         since = self._after(crossed[lapsed] - 1)[:, : year_ago + 1]
         reached = self.path[lapsed, : year_ago + 1].min(1, initial=0.0, where=since)

@@ -52,7 +52,7 @@ def _chosen(allocation: Allocation) -> dict[str, str]:
     """What each member of the mix brings to it."""
     candidates, mix = allocation.search.candidates, allocation.mix
     table, risk = candidates.table[mix.members], mix.risk * candidates.own_risk[mix.members]
-    correlation = candidates.own_correlation.shrunk[np.ix_(mix.members, mix.members)]
+    correlation = candidates.own_correlation.observed[np.ix_(mix.members, mix.members)]
     shared = correlation @ risk - risk
     with_rest = shared / np.sqrt(
         np.maximum(risk @ correlation @ risk - 2 * risk * shared - risk**2, 1e-12)

@@ -40,7 +40,7 @@ _USUAL = {
         'What must be beaten: columns or files, such as ["sp500.csv"], or "cash" for none.',
     ),
     "cost_per_trade": ("12.5", "A further cost of each closed trade, for trade lists."),
-    "max_positions": ("7", "The most strategies to hold."),
+    "max_positions": ("7", "The most strategies to hold. If not set, from 7 to 20."),
     "max_weight": ("0.4", "The largest share of one holding."),
     "max_correlation": ("0.7", "The highest correlation between two holdings."),
     "max_group_weight": ("0.5", "The largest share of one roster group."),
