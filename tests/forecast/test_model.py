@@ -111,10 +111,11 @@ def test_the_beliefs_under_one_set_of_assumptions():
     found = Posterior(known, population, np.eye(count)[0], 1, 1.0)
     edge, plain = 0.2 * norm.pdf(0.2, 1, 0.5**0.5), 0.8 * norm.pdf(0.2, -1, 0.5)
     real = edge / (edge + plain)
-    (ended,), (left,), _ = found._edges(np.arange(1)).endings.given(found.hazards)
+    (ended,), (left,), (doubt,) = found._edges(np.arange(1)).endings.given(found.hazards)
     had = (1 - ended) * 0.9 + ended * left
     beliefs = found.beliefs()
-    assert beliefs.edge_probability == approx(real * (1 - ended) * norm.cdf(0.9 / 0.125**0.5))
+    lives, changed = (1 - ended) * norm.cdf(0.9 / 0.125**0.5), ended * norm.sf(0.5, left, doubt)
+    assert beliefs.edge_probability == approx(real * (lives + changed))
     assert beliefs.expected_edge == approx(real * had)
     assert beliefs.expected_sharpe == approx(real * had - (1 - real))
     draws = found.draw(np.arange(1))

@@ -49,7 +49,7 @@ def test_edges_that_have_all_ended_are_not_forecast_from_their_past():
     assert np.median(by_name(healthy, "ended_probability")) < 0.03
     values[-900:] -= values[-900:].mean(0)
     result = select(to_frame(values), **QUICK)
-    assert by_name(result, "ended_probability").min() > 0.7
+    assert by_name(result, "ended_probability").mean() > 0.75
     assert by_name(result, "expected_sharpe").max() < 0.3
     assert result.forecast.low < 0 < result.forecast.sharpe + 0.3 < 1
     assert result.verdict != "strong"

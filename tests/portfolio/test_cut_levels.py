@@ -90,10 +90,12 @@ def test_a_record_too_short_or_flat_has_no_level():
     assert not levels["past_cut"].any()
 
 
-def test_a_strategy_is_past_its_level_until_it_has_won_back_half():
+def test_a_strategy_that_hovers_is_in_one_breach_until_it_has_won_back_half():
     steps = np.array([5.0, -6, -5, 3, -4, 8, -3, -4])  # falls of 0, 6, 11, 8, 12, 4, 7, 11
     crossed = [Falls.of(steps[:n, None], "pnl").crossed(np.array([-10.0]))[0] for n in range(1, 9)]
-    assert crossed == [-1, -1, 2, 2, 2, -1, -1, 7]
+    assert crossed == [-1, -1, 2, -1, 2, -1, -1, 7]
+    barely_back = Falls.of(np.array([[5.0], [-11], [1.5]]), "pnl")
+    assert barely_back.crossed(np.array([-10.0])) == 1
 
 
 @pytest.mark.parametrize(
