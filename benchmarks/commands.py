@@ -6,6 +6,7 @@ times only `run` on the futures demo, against an empty flow.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -29,7 +30,7 @@ FILES = {
 }
 # Each is timed on a usual book and on ten times that.
 ON_A_BOOK = {
-    "init": "init ../{size}.csv",
+    "init": "init {size}-files",
     "check": "check {size}.csv",
     "score": "score {size}.csv {answers}",
     "replay": "replay {size}.csv {answers}",
@@ -80,7 +81,10 @@ def cost(job: str | list[str], folder: Path):
     arguments = ["-m", "edgesieve", *job.split()] if isinstance(job, str) else job
     environment = os.environ | PRIVATE | {"PREFECT_HOME": str(folder / "prefect")}
     if "init" in arguments:  # it overwrites nothing
-        folder = Path(tempfile.mkdtemp(dir=folder))
+        shutil.rmtree(files := folder / arguments[-1], ignore_errors=True)
+        files.mkdir()
+        shutil.copy(folder / files.name.replace("-files", ".csv"), files)
+        folder, arguments[-1] = files, "."
     return measure(sys.executable, *arguments, cwd=folder, env=environment)
 
 

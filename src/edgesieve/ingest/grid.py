@@ -20,6 +20,7 @@ from edgesieve.ingest.faults import (
 )
 from edgesieve.ingest.formats.webpage import table_rows
 from edgesieve.ingest.formats.workbook import is_workbook, read_sheets
+from edgesieve.ingest.parsing.words import key
 
 Rows = list[list[str]]
 
@@ -30,6 +31,8 @@ csv.field_size_limit(
 # What text in another code page looks like as Windows-1252.
 _GARBLED = re.compile(r"[À-ÿ]{3}|[^\0-~\xa0À-ÿ€£¥°µ®™œšŠ…“”\u2013\u2014\u2018\u2019]")
 HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 300, 12, 30_000
+_MOST_COLUMNS = 200
+_FIGURE = re.compile(r"\0\d")
 _ROW_CELLS = 4  # a row takes the room of so many cells
 _MARKUP = re.compile(rb"(?i)\s*<(!|\?xml|(html|table|meta|head|title|style|body|div)\b)")
 
@@ -56,6 +59,15 @@ class Grid:
             if len(rows) == HEAD_ROWS or (size > _HEAD_CELLS and len(rows) >= _FEWEST_HEAD_ROWS):
                 break
         return rows
+
+    @cached_property
+    def worded_rows(self) -> dict[int, list[str]]:
+        """The first rows that could be a platform's header, by index, in lower_snake_case."""
+        return {
+            index: [*map(key, row)]
+            for index, row in enumerate(self.head[:30])
+            if len(row) < _MOST_COLUMNS and len(_FIGURE.findall("\0".join(["", *row[:12]]))) < 2
+        }
 
     @cached_property
     def rows(self) -> Rows:

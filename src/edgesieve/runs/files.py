@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 import os
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,16 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_json(path: Path, document: Any, *, compact: bool = False) -> None:
-    """Python indents several times as slowly as it writes, so a huge document is `compact`."""
-    write_whole(path, json.dumps(document, indent=None if compact else 2, allow_nan=False) + "\n")
+def write_json(path: Path, document: Any) -> None:
+    write_whole(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
+
+
+def write_json_rows(path: Path, document: dict[str, Any], key: str) -> None:
+    """With a line for each row of `key`: indented, a huge list is slow and held several times."""
+    encode = json.JSONEncoder(allow_nan=False).encode
+    rest = json.dumps({k: v for k, v in document.items() if k != key}, indent=2, allow_nan=False)
+    rows = (f"{',' * (at > 0)}\n    {encode(row)}" for at, row in enumerate(document[key]))
+    write_whole(path, chain([rest.removesuffix("\n}"), f',\n  "{key}": ['], rows, ["\n  ]\n}\n"]))
 
 
 def write_parquet(path: Path, table: pl.DataFrame) -> None:
@@ -30,12 +39,13 @@ def write_parquet(path: Path, table: pl.DataFrame) -> None:
     path.write_bytes(buffer.getbuffer())
 
 
-def write_whole(path: Path, text: str, *, private: bool = False) -> None:
+def write_whole(path: Path, text: str | Iterable[str], *, private: bool = False) -> None:
     """Write beside the file, then rename."""
     staged = path.with_name(f".{path.name}.new")
     try:
         staged.touch(0o600 if private else 0o666)
-        staged.write_bytes(text.encode())
+        with staged.open("w", encoding="utf-8", newline="") as file:
+            file.writelines([text] if isinstance(text, str) else text)
         flush(staged)
         staged.replace(path)
     finally:

@@ -12,7 +12,7 @@ from edgesieve import __version__
 from edgesieve.ingest.platforms.accounts import without_accounts
 from edgesieve.result import Selection, plain
 from edgesieve.runs import snapshot
-from edgesieve.runs.files import flush, sha256, write_json, write_parquet
+from edgesieve.runs.files import flush, sha256, write_json, write_json_rows, write_parquet
 from edgesieve.runs.folder import MANIFEST, RESULT, SCORES, Run, new_id, open_run, point_latest
 from edgesieve.runs.load import Loaded
 from edgesieve.schemas.manifest import Manifest, Summary, TrialLog, Versions
@@ -22,7 +22,6 @@ from edgesieve.text import count
 
 logger = logging.getLogger(__name__)
 
-MOST_INDENTED = 5000  # strategies; nobody reads a larger result by eye
 WEIGHT_COLUMNS = ("strategy", "tier", "weight", "units", "amount", "reason")
 # These say how the run was started and sent, and have no bearing on its result.
 UNRECORDED_SETTINGS = {*Operation.model_fields, *Running.model_fields, "dask"}
@@ -34,7 +33,7 @@ def store(loaded: Loaded, selection: Selection, folder: Path) -> Run:
     trials = loaded.inputs.trials
     fingerprints = snapshot.save(universe, trials, folder, loaded.previous)
     result = selection.to_dict()
-    write_json(folder / RESULT, result, compact=len(selection.strategies) > MOST_INDENTED)
+    write_json_rows(folder / RESULT, result, "strategies")
     write_csv(selection.holdings.select(WEIGHT_COLUMNS), folder / "weights.csv")
     write_csv(selection.strategies, folder / "scores.csv")
     write_parquet(folder / SCORES, selection.strategies)

@@ -140,7 +140,7 @@ def _any(marks: Bools) -> bool:
 def wide_block(cells: Cells, found: Numbers, names: list[str], layout: str) -> Block:
     """Each column is a strategy; `names` are sorted."""
     times, dates, values = cells.times, cells.dates, found.values
-    order, copies = None, np.ones(len(times), np.int64)
+    order = copies = None
     if not (times[1:] > times[:-1]).all():
         _, order, place, counts = np.unique(times, True, True, True)
         copies = np.where(np.isnat(dates), 1, counts[place])

@@ -1,6 +1,5 @@
 """What a platform's reader finds in a file, and the means to find it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -20,8 +19,6 @@ from edgesieve.settings.reading import Reading, Unit
 
 # What brokers call the currency of a cent account.
 CENTS = {"USC": "USD", "USDc": "USD", "USX": "USD", "EUC": "EUR", "EURc": "EUR", "GBX": "GBP"}
-_MOST_COLUMNS = 200
-_FIGURE = re.compile(r"\0\d")
 
 Column = int | str  # a position in a table, or a name that `keyed` or `derive` gave it
 
@@ -79,11 +76,7 @@ def no_trades(origin: str, platform: str) -> InputError:
 
 def header_row(grid: Grid, is_header: Callable[[list[str]], object]) -> int | None:
     """The first row of words whose cells, in lower_snake_case, pass the test."""
-    for index, row in enumerate(grid.head[:30]):
-        figures = len(_FIGURE.findall("\0".join(["", *row[:12]])))
-        if figures < 2 and len(row) < _MOST_COLUMNS and is_header([*map(key, row)]):
-            return index
-    return None
+    return next((index for index, keys in grid.worded_rows.items() if is_header(keys)), None)
 
 
 def every_row(grid: Grid, width: int = 1) -> Table:
