@@ -96,7 +96,7 @@ def _passed_over(allocation: Allocation) -> dict[str, str]:
             said[name] = "the limits leave no room for it"
         elif provided[row] > OVERLAP * candidates.conviction[row]:
             said[name] = "the chosen strategies already make much of the same bet"
-        elif constraints.held[mix.members].any():
+        elif constraints.held[mix.members][score[mix.members] < score[row]].any():
             said[name] = "it would not add enough to be worth replacing a holding"
         else:
             said[name] = "the chosen strategies offset one another better"

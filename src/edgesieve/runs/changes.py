@@ -17,6 +17,7 @@ from edgesieve.universe import Universe
 
 SMALLEST_MOVE = 0.005  # of a weight; a change of units always counts
 FACTORS = {
+    "expected_sharpe": "expected ratio",
     "dsr": "DSR",
     "stability": "stability",
     "haircut_factor": "haircut factor",
@@ -216,7 +217,10 @@ def _why(kind: Kind, was: dict[str, Any], now: dict[str, Any]) -> str:
     if abs(gain) < 0.01 or (gain > 0) != (kind in ("in", "up")):
         others = "The other holdings, the risks or the limits moved it, not its own score."
         return others if resized else str(now["reason"])
-    shares = {name: (now[name] - was[name]) / (now[name] + was[name] or 1) for name in FACTORS}
+    # The score moves in proportion to the expected ratio, and to 4 plus the sum of the tests.
+    whole = dict.fromkeys(FACTORS, 4 + sum(now[name] for name in list(FACTORS)[1:]))
+    whole["expected_sharpe"] = max(abs(now["expected_sharpe"]), abs(was["expected_sharpe"])) or 1
+    shares = {name: (now[name] - was[name]) / whole[name] for name in FACTORS}
     factor = max(shares, key=lambda name: shares[name] * gain)
     return (
         f"Its score {'rose' if gain > 0 else 'fell'} from {number(was['score'])} to "
