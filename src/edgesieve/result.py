@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import date
 from functools import cached_property
@@ -191,50 +191,63 @@ class Selection(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `result.json` and `score --json` hold."""
-        rows = self.strategies.with_columns(pl.col(pl.Date).cast(pl.String)).fill_nan(None)
-        forecast = plain(self.forecast) or NO_FORECAST
-        luck = {"bayesian_pbo": self.reselection.pbo, "expected_decay": self.reselection.decay}
-        return {
-            "format": FORMAT,
-            "as_of": self.as_of.isoformat(),
-            "verdict": self.verdict,
-            "headline": self.headline,
-            "deployed": self.deployed,
-            "trials": self.trials,
-            "effective_trials": self.effective_trials,
-            "periods_per_year": self.periods_per_year,
-            "unit": self.unit,
-            "basis": {"in_words": self.basis_in_words, **plain(self.basis)},
-            "pbo": self.pbo,
-            "overfitting": plain(self._overfitting()),
-            "block_length": self.block_length,
-            "forecast": forecast | plain(luck),
-            "sizing": plain(self.sizing),
-            "books": {"in_words": self.books.in_words, **plain(self.books)},
-            "trades": plain(self.trades),
-            "overrides": plain(self.overrides),
-            "warnings": plain(self.warnings),
-            **({"audit": self.audit.to_dict()} if self.audit else {}),
-            "strategies": rows.to_dicts(),
-        }
-
-    def _overfitting(self) -> dict[str, Any] | None:
-        if not (result := self.overfitting):
-            return None
-        return {
-            "splits": len(result.logits),
-            "sampled": result.sampled,
-            "probability_of_loss": result.probability_of_loss,
-            "slope": result.slope,
-            "intercept": result.intercept * math.sqrt(self.periods_per_year),
-            "dominance": {
-                name: {"first_order": test.first_order, "second_order": test.second_order}
-                for name, test in result.dominance.items()
-            },
-        }
+        return document_head(self) | {"strategies": list(document_rows(self))}
 
     def __repr__(self) -> str:
         return f"<Selection as of {self.as_of}: {self.headline} {self.forecast_in_words}>"
+
+
+def document_rows(selection: Selection) -> Iterator[dict[str, Any]]:
+    """The `strategies` of `Selection.to_dict`, one at a time."""
+    rows = selection.strategies.with_columns(pl.col(pl.Date).cast(pl.String)).fill_nan(None)
+    return rows.iter_rows(named=True)
+
+
+def document_head(selection: Selection) -> dict[str, Any]:
+    """The rest of `Selection.to_dict`."""
+    forecast = plain(selection.forecast) or NO_FORECAST
+    luck = {
+        "bayesian_pbo": selection.reselection.pbo,
+        "expected_decay": selection.reselection.decay,
+    }
+    return {
+        "format": FORMAT,
+        "as_of": selection.as_of.isoformat(),
+        "verdict": selection.verdict,
+        "headline": selection.headline,
+        "deployed": selection.deployed,
+        "trials": selection.trials,
+        "effective_trials": selection.effective_trials,
+        "periods_per_year": selection.periods_per_year,
+        "unit": selection.unit,
+        "basis": {"in_words": selection.basis_in_words, **plain(selection.basis)},
+        "pbo": selection.pbo,
+        "overfitting": plain(_overfitting(selection)),
+        "block_length": selection.block_length,
+        "forecast": forecast | plain(luck),
+        "sizing": plain(selection.sizing),
+        "books": {"in_words": selection.books.in_words, **plain(selection.books)},
+        "trades": plain(selection.trades),
+        "overrides": plain(selection.overrides),
+        "warnings": plain(selection.warnings),
+        **({"audit": selection.audit.to_dict()} if selection.audit else {}),
+    }
+
+
+def _overfitting(selection: Selection) -> dict[str, Any] | None:
+    if not (result := selection.overfitting):
+        return None
+    return {
+        "splits": len(result.logits),
+        "sampled": result.sampled,
+        "probability_of_loss": result.probability_of_loss,
+        "slope": result.slope,
+        "intercept": result.intercept * math.sqrt(selection.periods_per_year),
+        "dominance": {
+            name: {"first_order": test.first_order, "second_order": test.second_order}
+            for name, test in result.dominance.items()
+        },
+    }
 
 
 def plain(value: Any) -> Any:

@@ -25,12 +25,12 @@ def write_json(path: Path, document: Any) -> None:
     write_whole(path, json.dumps(document, indent=2, allow_nan=False) + "\n")
 
 
-def write_json_rows(path: Path, document: dict[str, Any], key: str) -> None:
-    """With a line for each row of `key`: indented, a huge list is slow and held several times."""
+def write_json_rows(path: Path, head: dict[str, Any], key: str, rows: Iterable[Any]) -> None:
+    """`head`, and under `key` a line for each row, so that a huge list is never held whole."""
     encode = json.JSONEncoder(allow_nan=False).encode
-    rest = json.dumps({k: v for k, v in document.items() if k != key}, indent=2, allow_nan=False)
-    rows = (f"{',' * (at > 0)}\n    {encode(row)}" for at, row in enumerate(document[key]))
-    write_whole(path, chain([rest.removesuffix("\n}"), f',\n  "{key}": ['], rows, ["\n  ]\n}\n"]))
+    opening = json.dumps(head, indent=2, allow_nan=False).removesuffix("\n}") + f',\n  "{key}": ['
+    lines = (f"{',' * (at > 0)}\n    {encode(row)}" for at, row in enumerate(rows))
+    write_whole(path, chain([opening], lines, ["\n  ]\n}\n"]))
 
 
 def write_parquet(path: Path, table: pl.DataFrame) -> None:

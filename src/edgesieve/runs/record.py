@@ -10,7 +10,7 @@ import polars as pl
 
 from edgesieve import __version__
 from edgesieve.ingest.platforms.accounts import without_accounts
-from edgesieve.result import Selection, plain
+from edgesieve.result import Selection, document_head, document_rows, plain
 from edgesieve.runs import snapshot
 from edgesieve.runs.files import flush, sha256, write_json, write_json_rows, write_parquet
 from edgesieve.runs.folder import MANIFEST, RESULT, SCORES, Run, new_id, open_run, point_latest
@@ -32,8 +32,8 @@ def store(loaded: Loaded, selection: Selection, folder: Path) -> Run:
     universe, settings = loaded.inputs.universe, loaded.settings
     trials = loaded.inputs.trials
     fingerprints = snapshot.save(universe, trials, folder, loaded.previous)
-    result = selection.to_dict()
-    write_json_rows(folder / RESULT, result, "strategies")
+    result = document_head(selection)
+    write_json_rows(folder / RESULT, result, "strategies", document_rows(selection))
     write_csv(selection.holdings.select(WEIGHT_COLUMNS), folder / "weights.csv")
     write_csv(selection.strategies, folder / "scores.csv")
     write_parquet(folder / SCORES, selection.strategies)

@@ -61,6 +61,7 @@ def save(universe: Universe, trials: Trials, folder: Path, previous: Run | None)
             write_parquet(folder / file, pl.DataFrame(columns))
         dates = universe.dates[rows].astype(str).tolist()
         blocks.append({"file": file, "content": content, "dates": dates})
+        del columns  # before the next block is copied
     write_parquet(folder / ROSTER, universe.roster)
     description = {
         "periods_per_year": universe.periods_per_year,
