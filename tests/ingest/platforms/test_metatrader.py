@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import edgesieve
@@ -89,3 +91,11 @@ def test_a_graph_that_falls_below_zero_has_money_but_no_returns(save):
     text = sample("mt5_equity_graph.csv").replace("4990\t4990", "-10\t-10")
     assert "`unit` to cumulative_pnl" in refusal(save(text), unit="equity")
     assert total(save, text, unit="cumulative_pnl") == 150
+
+
+def test_a_graphs_points_may_group_thousands(save):
+    text = re.sub(r"\t(\d)(\d{3})", r"\t\1.\2", sample("mt5_equity_graph.csv"))
+    assert "`decimal_mark`" in refusal(save(text))
+    assert total(save, text, decimal_mark="comma") == 150
+    text += "2024.03.18 09:00\t7.150\t7.150\t0\n"
+    assert "the balance jumps" in refusal(save(text), decimal_mark="comma")

@@ -31,7 +31,7 @@ PARSERS: list[Callable[[Grid, Reading], Export | None]] = [
     zipline.parse,
     declared.MULTIWALK,
     declared.AMIBROKER,
-    declared.MQL5_SIGNAL,
+    declared.parse_signal,
     declared.MYFXBOOK,
     declared.OPTION_OMEGA,
     declared.OPTION_OMEGA_DAYS,

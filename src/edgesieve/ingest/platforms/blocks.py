@@ -91,10 +91,10 @@ def _names(export: Export, name: str) -> pl.Series:
 
 
 def _amounts(export: Export, cells: Cells, names: pl.Series) -> tuple[Floats, frozenset[str]]:
-    """Each row's figure, and its currency. Only a period's may be blank."""
+    """Each row's figure, and its currency."""
     found, origin = cells.numbers(), export.table.origin
     blank = np.asarray(np.isnan(found.values).all(1, keepdims=True))
-    bad = found.bad | (blank & (not export.daily))
+    bad = found.bad | blank
     if bad.any() or np.isinf(found.values).any() or np.isnat(cells.dates).any():
         cells.validate(replace(found, bad=bad), names)
     if found.percent.any() and export.unit != "percent":
@@ -107,7 +107,7 @@ def _amounts(export: Export, cells: Cells, names: pl.Series) -> tuple[Floats, fr
             f"{origin}: profit is in {listing(sorted(currencies))}, which cannot be added up. "
             "Export it again in one currency."
         )
-    return np.where(blank[:, 0], np.nan, np.nansum(found.values, 1)), currencies
+    return np.nansum(found.values, 1), currencies
 
 
 def _closing_rows(dates: Dates, every_day: bool) -> tuple[Ints, Dates]:

@@ -3,9 +3,12 @@
 import polars as pl
 
 from edgesieve.ingest.formats.table import Table
-from edgesieve.ingest.platforms.export import derive
+from edgesieve.ingest.grid import Grid
+from edgesieve.ingest.parsing.dates import parse_dates
+from edgesieve.ingest.platforms.export import Export, derive
 from edgesieve.ingest.platforms.layout import Layout
 from edgesieve.ingest.platforms.metatrader import CHARGES, TRANSFERS
+from edgesieve.settings.reading import Reading
 
 _UNFILLED = pl.col("type").str.contains(r"(?i)^(buy|sell) ?(stop|limit)").fill_null(False)
 _IS_TRANSFER = pl.col("type").str.contains(TRANSFERS).fill_null(False)
@@ -50,6 +53,7 @@ def _myfxbook(table: Table) -> Table:
     is_open = pl.col("symbol").str.contains("(?i)^(buy|sell|action)").fill_null(False)
     return derive(
         table,
+        is_open=is_open,
         type=pl.when(is_open).then("symbol").otherwise("action"),
         close_date=pl.when(~is_open).then("close_date"),
     )
@@ -64,23 +68,31 @@ MYFXBOOK = Layout(
     quantity="units_lots",
     symbol="symbol",
     prepare=_myfxbook,
-    counts=pl.col("symbol").is_not_null()
-    & (pl.col("symbol") != "Action")
+    is_open=pl.col("is_open"),
+    counts=(pl.col("symbol").is_not_null() | pl.col("type").str.contains("(?i)^(buy|sell)"))
+    & pl.col("symbol").ne_missing("Action")
     & ~_IS_TRANSFER
     & ~_UNFILLED,
 )
 
 
-def _signal(table: Table) -> Table:
-    """A charge has only the first time. The list of open positions has no second one at all."""
-    is_trade = pl.all_horizontal(pl.col("symbol", "price").is_not_null())
-    left = pl.col("time_2") if "time_2" in table.frame.columns else pl.lit(None, pl.String)
-    return derive(
-        table, exit=pl.when(is_trade).then(left).otherwise("time"), trades=is_trade.cast(pl.Int8)
+def parse_signal(grid: Grid, settings: Reading) -> Export | None:
+    """Entry and exit are both headed Time. A charge has only one, as do lists of open positions."""
+    if (table := _SIGNAL.find(grid)) is None:
+        return None
+    if is_open := "time_2" not in table.frame.columns:
+        table = derive(table, time_2=pl.lit(None, pl.String))
+    times = ["time", "time_2"]
+    both = parse_dates(pl.concat(table.frame[times]), table.origin, settings).reshape(2, -1)
+    entered, left = times[::-1] if (both[0] > both[1]).sum() > (both[0] < both[1]).sum() else times
+    is_trade = pl.sum_horizontal(pl.col("symbol", "price", "price_2").is_not_null()) > 1
+    date = pl.when(is_trade).then(left).otherwise(pl.coalesce(entered, left))
+    return _SIGNAL.read(
+        derive(table, exit=date, trades=is_trade.cast(pl.Int8), is_open=is_trade & is_open)
     )
 
 
-MQL5_SIGNAL = Layout(
+_SIGNAL = Layout(
     "MQL5 signal",
     "time type volume symbol price_2 commission swap profit",
     date="exit",
@@ -88,7 +100,8 @@ MQL5_SIGNAL = Layout(
     quantity="volume",
     symbol="symbol",
     trades="trades",
-    prepare=_signal,
+    entry="time",
+    is_open=pl.col("is_open"),
     # Other rows are deposits, and the broker's sums of older trades.
     counts=((pl.col("trades") == 1) | pl.col("type").str.contains(CHARGES))
     & ~_UNFILLED

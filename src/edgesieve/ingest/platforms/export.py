@@ -120,6 +120,7 @@ def rows_below(grid: Grid, header: int) -> Table:
         headers=[*map(tidy, headers), *whole.headers[len(headers) :]],
         frame=whole.frame[start:],
         rows=whole.rows[start:],
+        separator=whole.separator.replace("\t", ";"),  # neither says that 5.000 is five
     )
     is_numbered = not table[0].cast(pl.Int64, strict=False).has_nulls()
     if is_numbered and len(headers) > 1 and not table[1].has_nulls():
@@ -131,6 +132,8 @@ def rows_below(grid: Grid, header: int) -> Table:
     is_total = pl.first().str.contains(f"^(?:{TOTALS.pattern})")
     if key(headers[0]) in ("symbol", "ticker"):  # one may be called SUM or MAX, but its row is full
         is_total &= filled < filled.max()
+    elif key(headers[0]) == "tags":  # the user's own words, such as "mean reversion"
+        is_total = pl.lit(False)
     return where(table, (filled > 1) & ~repeats & ~is_total.fill_null(False))
 
 

@@ -23,7 +23,8 @@ from edgesieve.settings.reading import Reading
 class Layout:
     """Columns go by the names that `keyed` gives them. Only `marks` must be there.
 
-    A trade with no date is open. The fields that `Export` has too mean the same.
+    A trade with no date is open if it has no profit either, or if `is_open` says so.
+    The fields that `Export` has too mean the same.
     """
 
     platform: str
@@ -59,7 +60,6 @@ class Layout:
     def read(self, table: Table) -> Export:
         table = self.prepare(table) if self.prepare else table
         table = table if self.counts is None else where(table, self.counts)
-        dated = table if self.daily else where(table, pl.col(self.date).is_not_null())
 
         def present(*names: str) -> list[str]:
             return [name for name in names if name in table.frame.columns]
@@ -67,11 +67,16 @@ class Layout:
         def optional(name: str) -> str | None:
             return name if present(name) else None
 
+        profit = present(*self.profit.split())
+        is_closed = pl.any_horizontal(pl.col(profit).is_not_null())
+        if self.is_open is not None:
+            is_closed &= ~self.is_open.fill_null(False)
+        dated = table if self.daily else where(table, pl.col(self.date).is_not_null() | is_closed)
         return Export(
             self.platform,
             dated,
             self.date,
-            present(*self.profit.split()),
+            profit,
             daily=self.daily,
             quantity=optional(self.quantity),
             strategy=optional(self.strategy),

@@ -12,6 +12,7 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import from_rows
 from edgesieve.ingest.grid import Grid
+from edgesieve.ingest.parsing.numbers import parse_numbers
 from edgesieve.ingest.platforms import metatrader
 from edgesieve.ingest.platforms.export import Export, cut_short, in_money, where
 from edgesieve.ingest.platforms.layout import Layout
@@ -96,13 +97,13 @@ def parse_graph(grid: Grid, settings: Reading) -> Export | None:
     """The tester's graph has a row for each change in equity, open trades included."""
     if (table := _GRAPH.find(grid)) is None:
         return None
-    balance, equity, load = (
-        pl.col(name).cast(pl.Float64, strict=False)
-        for name in ("balance", "equity", "deposit_load")
-    )
+    money = pl.concat(table.frame["balance", "equity"])
+    figures = parse_numbers(money, table.origin, settings, table.separator).values.reshape(2, -1)
+    balance, equity = (pl.lit(pl.Series(column, nan_to_null=True)) for column in figures)
+    load = pl.col("deposit_load")
     jump = balance.diff().round(2)
     is_round = (jump % 100 == 0) & (jump.abs() >= 0.05 * balance.shift())
-    moved = where(table, is_round & (equity.diff().round(2) == jump) & (load.diff() == 0))
+    moved = where(table, is_round & (equity.diff().round(2) == jump) & (load == load.shift()))
     if len(moved):
         raise InputError(
             f"{grid.origin}, row {moved.rows[0]}: the balance jumps by a round sum, like "

@@ -23,9 +23,8 @@ def reconcile(
     """Stop unless the amounts, one for each row, come to the export's total within rounding."""
     if export.unit != "pnl":
         if export.total is not None:
-            _compare_growth(export, amounts[~np.isnan(amounts)], _total(export, settings) / 100)
+            _compare_growth(export, amounts, _total(export, settings) / 100)
         return
-    amounts = np.nan_to_num(amounts)
     running = export.balance if export.running is None else export.running
     if export.total is not None:
         closings, openings = np.array([_total(export, settings)]), np.zeros(1)

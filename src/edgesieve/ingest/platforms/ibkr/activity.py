@@ -19,7 +19,6 @@ from edgesieve.ingest.platforms.export import (
     cut_short,
     derive,
     every_row,
-    holds,
     where,
 )
 from edgesieve.ingest.platforms.ibkr import analyst
@@ -93,7 +92,8 @@ def _in_base(group: Table) -> tuple[Table, float, str]:
         trades = where(trades, pl.col("data_discriminator") == level)
     profit = figure("realized_pnl")
     closes = pl.col("code").str.contains(r"\bC\b") if "code" in trades.frame.columns else False
-    trades = trades.where(holds(trades, (profit != 0) | closes))
+    realises = (profit != 0).fill_null(pl.col("realized_pnl").is_not_null())
+    trades = where(trades, realises | closes)
     own, *converted = totals.select(profit.fill_null(0)).to_series()[:2]
     currency = str(trades.frame["currency"].first() or totals["currency"][0])
     if not converted:

@@ -7,7 +7,7 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.platforms.export import Export, derive, where
-from edgesieve.ingest.platforms.ibkr.sections import data, figure, section
+from edgesieve.ingest.platforms.ibkr.sections import data, figure, require, section
 
 _PLATFORM = "PortfolioAnalyst"
 # The sections with returns, the best first. Each has a name with benchmarks and one without.
@@ -25,10 +25,14 @@ def read(whole: Table) -> Export:
         )
     for names, date in ((_BY_PERIOD, "date"), (_CUMULATIVE, "date"), (_HISTORICAL, "month")):
         for table in section(whole, *names):
-            if date in table.frame.columns and (found := _account(data(table))):
-                table = where(found, pl.col("percent").str.contains(r"\d"))  # others are padding
+            if date in table.frame.columns and (found := _account(data(table), date)):
+                # Dashes pad the periods before the account opened, and those still to come.
+                lived = ~pl.col("percent").is_in(["-", "--", "N/A"]).fill_null(False)
+                table = where(found, (lived.cum_sum() > 0) & (lived.cum_sum(reverse=True) > 0))
+                require(table, pl.col("percent").str.contains(r"\d"), "the return")
                 if names is _CUMULATIVE:
                     grown = 100 + figure("percent")
+                    require(table, grown.is_not_null(), "the return")
                     table = derive(table, percent=100 * grown / grown.shift(fill_value=100) - 100)
                 total = _fact(whole, "Key Statistics", "cumulative_return")
                 return Export(
@@ -47,13 +51,15 @@ def read(whole: Table) -> Export:
     )
 
 
-def _account(table: Table) -> Table | None:
+def _account(table: Table, date: str) -> Table | None:
     """With the account's returns as `percent`: not a benchmark's, nor one part of the whole."""
     columns = [name for name in table.frame.columns if re.fullmatch(r"(?!bm\d).*return", name)]
     columns = [name for name in columns if name.startswith("consolidated")] or columns
     accounts = table.frame.get_column("account", default=pl.Series(dtype=pl.String))
     if "Consolidated" in accounts:
-        table = where(table, pl.col("account") == "Consolidated")
+        is_whole = pl.col("account") == "Consolidated"
+        require(table, is_whole.any().over(date), "the consolidated row of this date")
+        table = where(table, is_whole)
     elif len(columns) > 1 or accounts.n_unique() > 1:
         raise InputError(
             f"{table.origin}: this {_PLATFORM} report holds several accounts. Run one for each."

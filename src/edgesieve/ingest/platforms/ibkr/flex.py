@@ -28,7 +28,7 @@ from edgesieve.ingest.platforms.export import (
     tabulate,
     where,
 )
-from edgesieve.ingest.platforms.ibkr.sections import PLATFORM, figure, split
+from edgesieve.ingest.platforms.ibkr.sections import PLATFORM, figure, require, split
 from edgesieve.settings.reading import Reading
 from edgesieve.text import listing
 
@@ -43,10 +43,12 @@ _IN_CSV = {
     "fxrate_to_base": "fx_rate_to_base",
 }
 _ELEMENTS = {"Trade": "EXECUTION", "Order": "ORDER", "Lot": "CLOSED_LOT", "ChangeInNAV": ""}
+_LEVELS = "^(EXECUTION|ORDERS?|(CLOSED_)?LOTS?|WASH_SALES?|DETAIL|.*SUMMARY)$"
 _HEADERS = ("ClientAccountID", "CurrencyPrimary", "FifoPnlRealized", "TWR", "AssetClass", "Conid")
 _MARKS = {"client_account_id", "currency_primary", "fifo_pnl_realized", "ibcommission"}
 _FRAMING = ("BOF", "BOA", "BOS", "EOS", "EOA", "EOF", "MSG")
 _DATES = ("trade_date", "date_time", "report_date")
+_REALISES = pl.col("fifo_pnl_realized").cast(str).str.contains(r"[^-0.]")
 
 
 def parse(grid: Grid, settings: Reading) -> Export | None:
@@ -84,9 +86,9 @@ def parse_xml(data: bytes, origin: str, settings: Reading) -> Export:
     except (expat.ExpatError, LookupError, ValueError):
         raise cut_short(origin, PLATFORM) from None
     tables = [
-        keyed(tabulate(origin, **{f: [row.get(f) or None for row in rows] for f in rows[0]}))
+        keyed(tabulate(origin, **{f: [row.get(f) or None for row in rows] for f in fields}))
         for rows in found.values()
-        if rows
+        if (fields := sorted({field for row in rows for field in row}))
     ]
     return _read(tables, origin, statement.get("toDate"), settings)
 
@@ -94,7 +96,7 @@ def parse_xml(data: bytes, origin: str, settings: Reading) -> Export:
 def _read(tables: list[Table], origin: str, end: object, settings: Reading) -> Export:
     days = _joined(tables, "twr", ["to_date"])
     trades = _joined(tables, "fifo_pnl_realized", _DATES)
-    by_day = days is not None and days.frame["date"].n_unique() > 1
+    by_day = days is not None and days.frame["date"].drop_nulls().n_unique() > 1
     if days and by_day and not (trades and in_money(settings, default=False)):
         return Export(
             PLATFORM, days, "date", ["twr"], daily=True, unit="percent", strategy="account"
@@ -105,6 +107,10 @@ def _read(tables: list[Table], origin: str, end: object, settings: Reading) -> E
             "Trade Date, Currency, FX Rate To Base, Realized P/L and Level Of Detail; or Change "
             "in NAV with To Date and TWR, and Breakout By Day."
         )
+    for table in tables:
+        if {"fifo_pnl_realized", "level_of_detail"} <= {*table.frame.columns}:
+            is_known = pl.col("level_of_detail").cast(str).str.contains(_LEVELS)
+            require(where(table, _REALISES), is_known, "the level of detail")
     trades, currency = _in_one_currency(_closing(trades))
     return Export(
         PLATFORM,
@@ -118,7 +124,7 @@ def _read(tables: list[Table], origin: str, end: object, settings: Reading) -> E
 
 
 def _joined(tables: list[Table], value: str, dates: Iterable[str]) -> Table | None:
-    """The dated rows of the tables with this field. A field that was not chosen is blank."""
+    """The rows of the tables with this field. A field that was not chosen is blank."""
     dates = list(dates)
     chosen = [t for t in tables if value in t.frame.columns and {*dates} & {*t.frame.columns}]
     if not chosen:
@@ -136,7 +142,7 @@ def _joined(tables: list[Table], value: str, dates: Iterable[str]) -> Table | No
         date=pl.coalesce(dates).str.extract(r"^(\d{8}|[^;, ]+)"),
         account=pl.col("account_id").replace(accounts),
     )
-    return where(table, pl.col("date").is_not_null())
+    return where(table, pl.any_horizontal(pl.col("date", value, "level_of_detail").is_not_null()))
 
 
 def _closing(trades: Table) -> Table:
@@ -146,8 +152,9 @@ def _closing(trades: Table) -> Table:
         trades = where(trades, pl.col("level_of_detail") == level)
     elif trades.frame["trade_id"].is_not_null().any():
         trades = where(trades, pl.col("trade_id").is_not_null())
-    realises = pl.col("fifo_pnl_realized").str.contains("[^-0.]")
-    return where(trades, realises | pl.col("open_close_indicator").str.contains("C"))
+    side = pl.col("open_close_indicator")
+    realises = (figure("fifo_pnl_realized") != 0).fill_null(side.ne_missing("O"))
+    return where(trades, realises | side.str.contains("C"))
 
 
 def _in_one_currency(trades: Table) -> tuple[Table, str | None]:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from edgesieve.arrays import Bools
+from edgesieve.errors import InputError
 from edgesieve.ingest.formats.table import Table
 from edgesieve.ingest.grid import Grid
 from edgesieve.ingest.platforms.export import holds, keyed, where
@@ -33,12 +34,22 @@ def is_statement(grid: Grid) -> bool:
 
 def section(whole: Table, *names: str) -> list[Table]:
     """A statement's tables in the sections of these names. The kind of a row is its `header`."""
-    rows = where(whole, pl.first().is_in(names))
-    return list(split(rows, holds(rows, pl.nth(1) == "Header")))
+    name, kind = pl.first(), pl.nth(1)
+    heading = pl.when(kind == "Header").then(name).forward_fill()  # for a row that lost its name
+    rows = where(whole, name.is_in(names) | (heading.is_in(names) & (kind == "Data")))
+    return list(split(rows, holds(rows, kind == "Header")))
 
 
 def data(table: Table) -> Table:
-    return where(table, ~pl.col("header").is_in(["MetaInfo", "SubTotal", "Total", "Notes"]))
+    kind = pl.col("header").fill_null("Data")
+    return where(table, ~kind.is_in(["MetaInfo", "SubTotal", "Total", "Notes"]))
+
+
+def require(table: Table, is_sound: pl.Expr, what: str) -> None:
+    if len(rows := table.rows[~holds(table, is_sound)]):
+        raise InputError(
+            f"{table.origin}, row {rows[0]}: {what} is blank or garbled. Export the file again."
+        )
 
 
 def figure(column: str) -> pl.Expr:
