@@ -11,8 +11,10 @@ from edgesieve.ingest.basis.columns import separate, without
 from edgesieve.ingest.basis.series import Yardsticks, read_apart
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults
+from edgesieve.ingest.formats.files import details_beside, read_content
 from edgesieve.ingest.normalise.days import last_date
 from edgesieve.ingest.normalise.padding import drop_padding
+from edgesieve.ingest.platforms.accounts import masked
 from edgesieve.ingest.questions import about_starts
 from edgesieve.ingest.records import Records, interpret, on_calendars, read_tables
 from edgesieve.ingest.roster.matching import complete, match, respell
@@ -20,7 +22,7 @@ from edgesieve.ingest.roster.multiwalk import read_details, with_details
 from edgesieve.ingest.roster.reader import Roster, read_roster
 from edgesieve.settings.reading import Reading
 from edgesieve.text import printable
-from edgesieve.universe import Basis
+from edgesieve.universe import Basis, Source
 
 _SPELLING = re.compile("`(date_order|decimal_mark|encoding)`")
 
@@ -45,6 +47,9 @@ def gather(
     """Frames take the place of the settings' files."""
     records, listed, apart = _read(settings, data, roster, risk_free, benchmark)
     blocks, sources, notes = records.blocks, records.sources, records.findings
+    if settings.multiwalk_details:
+        details = details_beside(source.path for source in sources)
+        sources += [Source(masked(str(path)), read_content(path).sha256) for path in details]
     if listed is not None and listed.ignored:
         blocks = without(blocks, set(listed.ignored))
         notes = [note for note in notes if note.strategy not in listed.ignored]

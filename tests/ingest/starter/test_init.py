@@ -162,3 +162,11 @@ def test_check_gives_its_questions_as_json(run, tmp_path):
     put(tmp_path / "r.csv", returns())
     assert [q["kind"] for q in json.loads(run("check r.csv --json"))["questions"]] == ["trials"]
     assert json.loads(run("check r.csv --json --trials 9"))["questions"] == []
+
+
+def test_details_files_that_are_used_are_sources_and_watched(book):
+    for used in (True, False):
+        settings = load_settings(inputs=book, multiwalk_details=used)
+        files = sorted(map(str, book + [path.with_name(DETAILS) for path in book if used]))
+        assert [source.path for source in ingest.survey(settings).sources] == files
+        assert sorted(map(str, ingest.input_files(settings))) == files

@@ -6,6 +6,7 @@ import hashlib
 import io
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -40,6 +41,7 @@ class Content:
 def input_files(settings: Reading) -> list[Path]:
     """The files that the settings name now. One that is missing is listed all the same."""
     found = [path for files in data_files(settings).values() for path in files]
+    found += details_beside(found) if settings.multiwalk_details else []
     return [*sorted({*found, *settings.series_files}), *filter(None, [settings.roster])]
 
 
@@ -91,6 +93,11 @@ def _is_aside(path: PurePath) -> bool:
 
 def is_details(path: PurePath) -> bool:
     return bool(_DETAILS.fullmatch(path.name))
+
+
+def details_beside(files: Iterable[str | Path]) -> list[Path]:
+    folders = filter(Path.is_dir, {Path(file).parent for file in files})
+    return sorted(path for folder in folders for path in folder.iterdir() if is_details(path))
 
 
 def is_roster(path: PurePath) -> bool:

@@ -12,7 +12,7 @@ import polars as pl
 from edgesieve.errors import InputError
 from edgesieve.ingest.block import Block
 from edgesieve.ingest.faults import Faults, quote
-from edgesieve.ingest.formats.files import is_details
+from edgesieve.ingest.formats.files import details_beside
 from edgesieve.ingest.formats.sheet import Sheet, read_sheet
 from edgesieve.ingest.parsing.dates import readings
 from edgesieve.ingest.parsing.words import folded
@@ -40,8 +40,8 @@ def read_details(blocks: list[Block], settings: Reading) -> pl.DataFrame:
             folders.setdefault(Path(block.origin).parent, []).append(block)
     rows: list[tuple[object, ...]] = []
     faults = Faults()
-    for folder, exports in folders.items():
-        for path in sorted(filter(is_details, folder.iterdir())) if folder.is_dir() else ():
+    for exports in folders.values():
+        for path in details_beside([exports[0].origin]):
             with faults.gather():
                 rows += _rows(path, exports, settings.for_file(path))
     faults.stop()
