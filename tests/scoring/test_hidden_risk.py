@@ -23,12 +23,12 @@ def factors(values):
     ("per_year", "periods", "chance", "noise"),
     [(12, 36, 0.03, 0.2), (12, 48, 0.04, 1), (52, 104, 0.01, 2), (252, 504, 0.002, 3)],
 )
-def test_sellers_who_have_not_crashed_yet_get_no_money(per_year, periods, chance, noise):
+def test_sellers_who_have_not_crashed_yet_rarely_get_money(per_year, periods, chance, noise):
     rng = np.random.default_rng(periods)
-    frames = [to_frame(100 * sellers(rng, periods, chance, noise), per_year) for _ in range(4)]
+    frames = [to_frame(100 * sellers(rng, periods, chance, noise), per_year) for _ in range(20)]
     results = [select(frame, trials="all", unit="pnl", samples=100) for frame in frames]
     assert all(result.verdict != "strong" for result in results)
-    assert np.mean([result.deployed for result in results]) <= 0.1
+    assert np.mean([result.deployed for result in results]) <= 0.05
     assert "hidden_risk" in {finding.kind for finding in results[0].warnings}
 
 
