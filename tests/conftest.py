@@ -62,6 +62,18 @@ def command(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs a line in an empty folder, checks its exit code, and gives both of its outputs."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(line, code=0):
+        assert main(line.split()) == code
+        return "".join(capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
 def eager_workers(monkeypatch):
     """Two local workers start for any work, on any machine."""
     monkeypatch.setattr("loky.cpu_count", lambda: 2)

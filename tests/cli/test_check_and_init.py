@@ -5,23 +5,10 @@ import re
 import tomllib
 
 import polars as pl
-import pytest
 
-from edgesieve.cli.main import main
 from edgesieve.settings import load_settings
 from tests.ingest import exports as make
 from tests.ingest.helpers import returns
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, code=0):
-        assert main(line.split()) == code
-        return "".join(capsys.readouterr())
-
-    return command
 
 
 def test_check_shows_what_was_understood(run, save):

@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from edgesieve import ingest
-from edgesieve.cli.main import main
 from edgesieve.settings import load_settings
 from tests.ingest.helpers import day, month_ends, returns
 
@@ -17,17 +16,6 @@ HEADER = (
     '"EL Code File","IS Begin Date","IS End Date","OOS Begin Date","IS+OOS Net Profit"\n'
 )
 GAS, TECH = "Twist MW [@NG-240min] WF(3Y-1Y,U)", "Gap MW [@NQ.D-15min] WF(2Y-6M,U)"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, code=0):
-        assert main(line.split()) == code
-        return "".join(capsys.readouterr())
-
-    return command
 
 
 def put(path, text):
