@@ -10,6 +10,7 @@ from datetime import date
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_limits
 
 from benchmarks.worlds import to_frame
 from edgesieve import pipeline
@@ -93,3 +94,13 @@ def test_a_worker_sends_no_records_back():
     answer = known._look_back(universe, settings, None, universe.dates[-1].item())
     assert values[:, 0].tobytes()[:800] not in pickle.dumps(answer)
     assert not answer.evidence.inputs.judged.values.size
+
+
+def test_a_wide_replay_is_the_same_on_any_number_of_blas_threads():
+    frame = to_frame(np.random.default_rng(1).normal(0.001, 0.01, (800, 1000)), 252)
+    settings = {"trials": "all", "samples": 100, "blocks": 4, "risk_free": 0, "benchmark": "cash"}
+    found = []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            found.append(replay(frame, replay_every=1, **settings).rules["equal"].returns)
+    assert np.array_equal(*found)

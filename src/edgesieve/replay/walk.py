@@ -22,6 +22,7 @@ from edgesieve.replay.outcome import RULES, Replay, Step
 from edgesieve.replay.rules import Book
 from edgesieve.scoring.benchmark import benchmark_columns, beyond_benchmarks
 from edgesieve.settings import Settings
+from edgesieve.stats.parallel import single_threaded_blas
 from edgesieve.stats.performance import equity_curve
 from edgesieve.universe import Universe
 
@@ -47,6 +48,7 @@ def replay_from(universe: Universe, settings: Settings, log: Any = None) -> Repl
         return _walk(universe, settings, futures, knowns)
 
 
+@single_threaded_blas()
 def _walk(
     universe: Universe,
     settings: Settings,
